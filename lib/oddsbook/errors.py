@@ -28,6 +28,10 @@ class OutOfReach(OddsbookError):
         return type(self), (self.reason, self.advice)
 
 
+class OpenChoice(OddsbookError):
+    """The rule leaves a choice open, so the question has no answer until someone makes it."""
+
+
 def needs_numbers() -> OutOfReach:
     """Return the error for a question that chances in symbols cannot answer."""
     return OutOfReach(

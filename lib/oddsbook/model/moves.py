@@ -6,7 +6,7 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, NamedTuple
 
-from oddsbook.errors import OddsbookError, quoted, whole
+from oddsbook.errors import OddsbookError, OpenChoice, quoted, whole
 from oddsbook.limits import MAX_CHOICE_DEPTH
 
 SIDES = {"player": 1, "opponent": -1}
@@ -132,9 +132,9 @@ def hashable(value: Any, name: str) -> Hashable:
     return value
 
 
-def open_choice(state: Hashable, face: Hashable) -> OddsbookError:
+def open_choice(state: Hashable, face: Hashable) -> OpenChoice:
     """Return the error for a question that has no answer until a choice is made."""
-    return OddsbookError(
+    return OpenChoice(
         f"this rule leaves a choice open, at {call(state, face)}, so the answer depends on how it is played. "
         "Ask rule.best().rule, or rule.following(policy) for a policy of your own."
     )
