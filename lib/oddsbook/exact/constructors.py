@@ -63,8 +63,11 @@ def counted(faces: Any) -> Iterable[tuple[Any, Any]]:
     """Return each face of a mapping with its weight, or each of a list with the weight 1."""
     if not hasattr(faces, "items"):  # This is how dict() too tells a mapping.
         return ((face, 1) for face in (in_order(faces) if isinstance(faces, Set) else faces))
-    if _is_series(faces):
-        _warn_of_a_column(faces)
+    if is_column(faces):
+        warn_reading(
+            "this Series is read as weights, with its index as the faces, but it looks like a column of "
+            "faces. For faces pass list(series), and for weights series.to_dict()."
+        )
     return faces.items()
 
 
@@ -74,20 +77,18 @@ def _is_plain(weights: dict[Any, Any]) -> bool:
     return kinds == {int} and min(weights.values()) > 0 and max(weights) - min(weights) <= MAX_SPAN
 
 
-def _is_series(value: object) -> bool:
+def is_column(table: Any) -> bool:
+    """Say whether this is a pandas Series whose index only numbers its rows, as that of a column does.
+
+    Such an index has no name, and starts from 0 unless rows were cut from the frame.
+    """
     pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.Series)
-
-
-def _warn_of_a_column(series: Any) -> None:
-    """The index of a column only numbers its rows: it has no name, and starts from 0 unless cut."""
-    index, name = series.index, series.name
-    numbered = index.inferred_type == "integer" and index.name is None
-    if numbered and name not in ("count", "proportion") and (name or [*index] == [*range(len(index))]):
-        warn_reading(
-            "this Series is read as weights, with its index as the faces, but it looks like a column of "
-            "faces. For faces pass list(series), and for weights series.to_dict()."
-        )
+    if pandas is None or not isinstance(table, pandas.Series) or table.name in ("count", "proportion"):
+        return False
+    index = table.index
+    if index.inferred_type != "integer" or index.name is not None:
+        return False
+    return table.name is not None or list(index) == list(range(len(index)))
 
 
 @overload

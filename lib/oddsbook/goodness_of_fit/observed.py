@@ -13,6 +13,7 @@ import numpy as np
 
 from oddsbook.errors import OddsbookError, is_iterable, quoted, warn_reading, whole
 from oddsbook.exact import Chances, Distribution
+from oddsbook.exact.constructors import is_column
 from oddsbook.limits import MAX_LOGGED_THROWS, MAX_TRIALS
 from oddsbook.model.faces import as_outcome, label
 from oddsbook.montecarlo import Run
@@ -49,18 +50,6 @@ class Observed(NamedTuple):
         )
 
 
-def _is_column(table: Any) -> bool:
-    """Say whether a Series is a column of a frame, whose index has no name and only numbers the rows."""
-    index: Any = getattr(table, "index", None)
-    if (
-        getattr(index, "inferred_type", "") != "integer"
-        or index.name
-        or table.name in ("count", "proportion")
-    ):
-        return False
-    return table.name is not None or list(index) == list(range(len(index)))
-
-
 def _counted(log: Any, distribution: Distribution | Chances) -> Counter[Any]:
     throws = log.tolist() if isinstance(log, np.ndarray) else list(islice(log, MAX_LOGGED_THROWS + 1))
     if len(throws) > MAX_LOGGED_THROWS:
@@ -84,7 +73,7 @@ def tallied(observed: Any, distribution: Distribution | Chances) -> Any:
     """Return whatever was recorded as a table from each outcome to its count or share."""
     if isinstance(observed, Run):
         return observed.counts
-    if _is_column(observed):
+    if is_column(observed):
         warn_reading(
             "this Series is read as counts, with its index as the outcomes, but it looks like a column of "
             "throws. For throws pass list(series), and for counts series.to_dict()."
