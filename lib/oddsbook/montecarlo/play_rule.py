@@ -10,7 +10,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,9 +34,6 @@ _CHUNK_STEPS = 1 << 22
 _NARROWEST, _COUNT_CELLS = 1 << 10, 1 << 19
 _PILOT_GAMES = 32
 
-# For each row and column: the target, the amount added and the throws used.
-_Played = tuple[Ints, Ints, Ints]
-
 
 class Moves(NamedTuple):
     """A rule's table as arrays: where each state's row starts, and each move's state, target and add."""
@@ -46,13 +43,18 @@ class Moves(NamedTuple):
     targets: Ints
     adds: Ints
 
+    @property
+    def size(self) -> int:
+        """The number of states."""
+        return len(self.starts) - 1
 
-def moves_of(table: Transitions) -> Moves:
-    """Return the moves, having checked that each fits the engine's integers."""
+
+def moves_of(table: Transitions, sign: int = 1) -> Moves:
+    """Return the moves, each adding `sign` times its amount, having checked that they fit the integers."""
     if (largest := max(max(table.adds), -min(table.adds))) > MAX_TOTAL:
         raise too_large(f"one throw of this rule moves the total by {quoted(largest)}")
     starts, targets, adds = (np.array(each, np.int64) for each in (table.starts, table.targets, table.adds))
-    return Moves(starts, np.repeat(np.arange(len(table.dice)), np.diff(starts)), targets, adds)
+    return Moves(starts, np.repeat(np.arange(len(table.dice)), np.diff(starts)), targets, sign * adds)
 
 
 def _check_game(throws: int, total: int) -> None:
@@ -63,7 +65,7 @@ def _check_game(throws: int, total: int) -> None:
             "it stop sooner, or ask the exact engine, as in rule.chance(tag) or rule.total().mean()."
         )
     if abs(total) > MAX_TOTAL:
-        raise too_large(f"the total of one game has grown to {abs(float(total)):.2g} in size")
+        raise too_large(f"the total of one game has grown to {abs(total):.2g} in size")
 
 
 class RaggedPlayer:
@@ -108,9 +110,9 @@ class RaggedPlayer:
 
 
 class Steps(NamedTuple):
-    """Entry `row + column` of `table` is a pair: what to add to a game's position, and to its total.
+    """`table[row, column]` is a pair: what to add to a game's position, and to its total.
 
-    A row has `columns` of `depth` throws each. One more, which does nothing, stands for rejected bits.
+    A row has `columns` of up to `depth` throws each. One more, which does nothing, stands for rejected bits.
     """
 
     table: Ints
@@ -118,17 +120,19 @@ class Steps(NamedTuple):
     depth: int
 
 
-def _one_more(targets: Ints, adds: Ints, rest: _Played) -> _Played:
-    """Put one throw before the sequences in `rest`. A game that stops on it leaves the others unused."""
-    going, row, shape = (targets >= 0)[:, :, None], np.maximum(targets, 0), (len(targets), -1)
-    return (
-        np.where(going, rest[0][row], targets[:, :, None]).reshape(shape),
-        (adds[:, :, None] + going * rest[1][row]).reshape(shape),
-        (1 + going * rest[2][row]).reshape(shape),
-    )
+def _one_more(one: Ints, rest: Ints) -> Ints:
+    """Put `one` throw before the sequences in `rest`. A game that stops on it leaves the others unused.
+
+    Each holds three tables, by row and column: the targets, the amounts added and the throws used.
+    """
+    targets, adds, _ = first = one[..., None]
+    joined = rest.take(np.maximum(one[0], 0), axis=1)
+    joined[1] += adds
+    joined[2] += 1
+    return np.where(targets >= 0, joined, first).reshape(3, len(targets), -1)
 
 
-def _packed(played: _Played, width: int, depth: int) -> Steps:
+def _packed(played: Ints, width: int) -> Steps:
     """Write each entry as a change of position, among rows that lie `width` apart."""
     targets, adds, throws = played
     rows, columns = targets.shape
@@ -136,48 +140,50 @@ def _packed(played: _Played, width: int, depth: int) -> Steps:
     table = np.zeros((rows, columns + 1, 2), np.int64)
     table[:, :-1, 0] = (throws << ROW_BITS) + arrival - width * np.arange(rows)[:, None]
     table[:, :-1, 1] = adds
-    return Steps(table.ravel(), columns, depth)
+    return Steps(table, columns, throws.max())
 
 
-def _small_dice_steps(table: Transitions, columns: int) -> tuple[Steps, Steps, None]:
+def _small_dice_steps(table: Transitions, moves: Moves, columns: int) -> Ints:
     """Return steps of one throw, where each state's die fills as many of the columns as it can fill evenly.
 
     The other columns are rejected: they leave the game where it is, and count no throw.
     """
-    moves, picks = moves_of(table), np.full((len(table.dice), columns), -1)
-    for row, first, die in zip(picks, table.starts, table.dice, strict=False):
+    picks = np.full((moves.size, columns), -1)
+    for row, first, die in zip(picks, moves.starts, table.dice, strict=False):
         weights = np.array(list(die.values())) * (columns // sum(die.values()))
         row[: weights.sum()] = first + np.arange(len(die)).repeat(weights)
-    thrown = (picks >= 0).astype(np.int64)
-    targets = np.where(thrown, moves.targets[picks], np.arange(len(picks))[:, None])
-    steps = _packed((targets, thrown * moves.adds[picks], thrown), columns + 1, 1)
-    return steps._replace(table=steps.table[: 2 * (columns + 1)]), steps, None
+    thrown = picks >= 0
+    targets = np.where(thrown, moves.targets[picks], np.arange(moves.size)[:, None])
+    return np.array([targets, thrown * moves.adds[picks], thrown])
 
 
-def _shared_die_steps(table: Transitions) -> tuple[Steps, Steps, Faces | None]:
+def _shared_die_steps(weights: Sequence[int], moves: Moves) -> tuple[Ints, Ints, Faces | None]:
     """Return the steps from the start and from every state, with as many throws to a step as fit the cache.
 
     Also return what draws a column, unless they are equally likely. The start's one row can be the longer.
     """
-    targets, adds = (column.reshape(len(table.dice), -1) for column in moves_of(table)[2:])
-    states, faces = targets.shape
-    largest, unit = int(np.abs(adds).max()), math.gcd(*table.weights)
-    sides = sum(table.weights) // unit
-    room = min(_MAX_COLUMNS, max(faces, _TABLE_ENTRIES // states))
-    if equally_likely := sides <= room:  # A face of weight 3 becomes three sides of a fair die.
-        fair = np.repeat(np.arange(faces), [weight // unit for weight in table.weights])
-        targets, adds = targets[:, fair], adds[:, fair]
+    one = np.array([moves.targets, moves.adds, np.ones_like(moves.adds)]).reshape(3, moves.size, -1)
+    unit = math.gcd(*weights)
+    sides = sum(weights) // unit
+    room = min(_MAX_COLUMNS, max(len(weights), _TABLE_ENTRIES // moves.size))
+    if sides > room:
+        return one, one, Faces(weights)
 
-    deepest = min(_MAX_DEPTH, MAX_TOTAL // max(largest, 1)) if equally_likely else 1
-    later, depth = (targets, adds, np.ones_like(adds)), 1
-    while depth < deepest and sides ** (depth + 1) <= room:
-        later, depth = _one_more(targets, adds, later), depth + 1
-    width = later[0].shape[1] + 1
-    if depth < deepest and sides ** (depth + 1) <= _MAX_COLUMNS:
-        first = _packed(_one_more(targets[:1], adds[:1], later), width, depth + 1)
-    else:
-        first = _packed((later[0][:1], later[1][:1], later[2][:1]), width, depth)
-    return first, _packed(later, width, depth), None if equally_likely else Faces(table.weights)
+    # A face of weight 3 becomes three sides of a fair die.
+    later = one = one.repeat([weight // unit for weight in weights], axis=2)
+    deepest = min(_MAX_DEPTH, _safe_repeats(moves.adds))
+    for depth in range(2, deepest + 1):
+        if sides**depth > _MAX_COLUMNS:
+            break
+        if sides**depth > room:
+            return _one_more(one[:, :1], later), later, None
+        later = _one_more(one, later)
+    return later, later, None
+
+
+def _safe_repeats(adds: Ints) -> int:
+    """Return how many of these amounts can be added up, whichever they are, within the limit for a total."""
+    return MAX_TOTAL // max(int(np.abs(adds).max()), 1)
 
 
 class _Scratch(threading.local):
@@ -191,15 +197,27 @@ class _Scratch(threading.local):
 _scratch = _Scratch()
 
 
+def _source(rng: np.random.Generator) -> tuple[Words, Any, int]:
+    """Return what a kernel needs to draw random bits: room for them, and the generator's C interface."""
+    interface = rng.bit_generator.ctypes
+    return _scratch.room, interface.next_uint64, interface.state_address
+
+
 class LanePlayer:
     """Plays many games side by side, from a rectangular table of steps."""
 
-    def __init__(self, first: Steps, later: Steps, faces: Faces | None, tags: int) -> None:
-        self._first, self._later, self._faces, self._tags = first, later, faces, tags
-        self._safe_rounds = MAX_TOTAL // max(int(np.abs(later.table[1::2]).max()), 1)
-        openings = first.table.reshape(-1, 2)
+    def __init__(self, first: Ints, later: Ints, faces: Faces | None, tags: int) -> None:
+        """A game's first step comes from row 0 of `first`, and the others from `later`."""
+        width = later.shape[2] + 1
+        self._first = _packed(first[:, :1], width)
+        self._later = _packed(later, width)
+        self._faces = faces
+        self._tags = tags
+        self._safe_rounds = _safe_repeats(later[1])
+        openings = self._first.table[0]
         self._stops = openings[:, 0] < 0
-        self._over, self._going = openings[self._stops].ravel(), openings[~self._stops].ravel()
+        self._over = openings[self._stops].ravel()
+        self._going = openings[~self._stops].ravel()
         self._origin, self._width, self._later_steps = 0, 1, 8.0
         self._pilot()
         self.chunk_size = power_of_two(_CHUNK_STEPS / (1 + self._later_steps))
@@ -209,68 +227,78 @@ class LanePlayer:
 
         They only size the chunks and place the window of counts. None of them is counted.
         """
-        no_window, blocks, steps = np.zeros((self._tags, 2, 0), np.int64), [], 0
+        no_window = np.zeros((self._tags, 2, 0), np.int64)
+        games, steps = [], 0
         for size, spilt in self._blocks(np.random.default_rng(0), _PILOT_GAMES, no_window):
-            blocks.append(spilt)
-            if (steps := steps + size) > _CHUNK_STEPS:
+            games.append(spilt.repeat(spilt[:, 3], axis=0))
+            steps += size
+            if steps > _CHUNK_STEPS:
                 break
-        spilt = np.concatenate(blocks)
-        _, totals, throws, _ = spilt.repeat(spilt[:, 3], axis=0).T
+        _, totals, throws, _ = np.concatenate(games).T
         if len(totals) == _PILOT_GAMES:
             later_throws = np.maximum(throws - self._first.depth, 0)
             steps = int(np.ceil(later_throws / self._later.depth).sum())
         if len(totals):
-            spread = max(int(totals.max()) - int(totals.min()), int(throws.max()))
+            spread = int(max(np.ptp(totals), throws.max()))
             self._width = power_of_two(min(max(16 * spread, _NARROWEST), _COUNT_CELLS / self._tags))
             self._origin = int(np.sort(totals)[len(totals) // 2]) - self._width // 2
         self._later_steps = steps / max(len(totals), 1)
 
-    def _columns(self, rng: np.random.Generator, steps: Steps, count: int, room: Words) -> Columns:
+    def _columns(self, rng: np.random.Generator, count: int) -> Columns:
+        """Draw the columns of so many later steps."""
         if self._faces:
             return self._faces.draw(rng, count)
-        source = rng.bit_generator.ctypes
-        return kernel.draw_columns(room, source.next_uint64, source.state_address, count, steps.columns)
+        return kernel.draw_columns(*_source(rng), count, self._later.columns)
 
-    def _open(self, rng: np.random.Generator, waiting: Ints, room: Words) -> None:
+    def _open(self, rng: np.random.Generator, waiting: Ints) -> None:
         """Move every game from the last column of `waiting` to that of its first step."""
         if self._faces:
             while size := min(waiting[-1], _BLOCK_STEPS):
                 waiting[-1] -= size
                 kernel.count_openings(self._faces.draw(rng, size), waiting)
         else:
-            source = rng.bit_generator.ctypes
-            kernel.open_games(room, source.next_uint64, source.state_address, waiting)
+            kernel.open_games(*_source(rng), waiting)
 
     def _blocks(self, rng: np.random.Generator, games: int, counts: Ints) -> Iterator[tuple[int, Ints]]:
         """Play into `counts`. After each block of steps, yield its size and the games that did not fit.
 
-        Every game is played to its end. Dropping those still under way at some point would favour short ones.
+        The next block overwrites those rows. Every game is played to its end: dropping the ones still under
+        way at some point would favour short ones.
         """
-        first, later, origin = self._first, self._later, self._origin
-        waiting, room = np.zeros(first.columns + 1, np.int64), _scratch.room
+        columns = self._first.columns
+        waiting = np.zeros(columns + 1, np.int64)
         waiting[-1] = games  # The column that does nothing holds the games that are still at the start.
-        self._open(rng, waiting, room)
-        spill = _scratch.spill if first.columns <= _BLOCK_STEPS else np.empty((first.columns, 4), np.int64)
-        spilt = kernel.record(self._over, waiting[self._stops], counts, origin, spill, 0)
-        yield 0, spill[:spilt].copy()
+        self._open(rng, waiting)
+        spill = _scratch.spill if columns <= _BLOCK_STEPS else np.empty((columns, 4), np.int64)
+        spilt = kernel.record(self._over, waiting[self._stops], counts, self._origin, spill, 0)
+        yield 0, spill[:spilt]
 
-        waiting, lanes, live = waiting[~self._stops], np.zeros(2 * _LANES, np.int64), 0
-        safe_rounds, pace = self._safe_rounds, max(self._later_steps, 1.25)
+        waiting = waiting[~self._stops]
+        lanes = np.zeros(2 * _LANES, np.int64)
+        live = 0
+        pace = max(self._later_steps, 1.25)
         while True:
             checkpoint()
             # Draw about as many steps as are needed, and more for each game if that proves too few.
             size = min(int((waiting.sum() + live) * pace), _BLOCK_STEPS)
             pace *= 2 if size < _BLOCK_STEPS else 1
-            columns = self._columns(rng, later, size, room)
             live, spilt = kernel.walk(
-                self._going, later.table, columns, waiting, lanes, live, counts, origin, spill, safe_rounds
+                self._going,
+                self._later.table.ravel(),
+                self._columns(rng, size),
+                waiting,
+                lanes,
+                live,
+                counts,
+                self._origin,
+                spill,
+                self._safe_rounds,
             )
-            yield size, spill[:spilt].copy()
+            yield size, spill[:spilt]
             if not live:
                 return
-            _check_game(
-                int(lanes[: 2 * live : 2].max()) >> ROW_BITS, int(np.abs(lanes[1 : 2 * live : 2]).max())
-            )
+            positions, totals = lanes.reshape(-1, 2)[:live].T
+            _check_game(positions.max() >> ROW_BITS, np.abs(totals).max())
 
     def __call__(self, seed: np.random.SeedSequence, games: int) -> tuple[Tally, ...]:
         counts, beyond = np.zeros((self._tags, 2, self._width), np.int64), []
@@ -282,15 +310,17 @@ class LanePlayer:
 
 
 def _tally(window: Ints, origin: int) -> Tally:
-    tags, places = np.divmod((window != 0).ravel().nonzero()[0], window.shape[1])
+    tags, places = np.divmod(np.flatnonzero(window != 0), window.shape[1])
     return Tally(places + origin, tags, window[tags, places])
 
 
 def player_of(table: Transitions) -> LanePlayer | RaggedPlayer:
     """Return the work of a rule's run: `player(seed_sequence, n)` tallies the totals and the throws."""
+    moves = moves_of(table)
     if table.shared:
-        return LanePlayer(*_shared_die_steps(table), len(table.tags))
-    columns = max(2 * max(sum(die.values()) for die in table.dice), _TABLE_ENTRIES // len(table.dice) // 4)
-    if columns <= min(_MAX_COLUMNS, _MOST_ENTRIES // len(table.dice)):
-        return LanePlayer(*_small_dice_steps(table, columns), len(table.tags))
-    return RaggedPlayer(moves_of(table), [tuple(die.values()) for die in table.dice])
+        return LanePlayer(*_shared_die_steps(table.weights, moves), len(table.tags))
+    columns = max(2 * max(sum(die.values()) for die in table.dice), _TABLE_ENTRIES // moves.size // 4)
+    if columns <= min(_MAX_COLUMNS, _MOST_ENTRIES // moves.size):
+        steps = _small_dice_steps(table, moves, columns)
+        return LanePlayer(steps, steps, None, len(table.tags))
+    return RaggedPlayer(moves, [tuple(die.values()) for die in table.dice])

@@ -8,6 +8,7 @@ unbiased whatever it finds.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -43,101 +44,98 @@ class Tilt(NamedTuple):
 
     def log_bound(self, goal: int) -> float:
         """Return Chernoff's bound on the chance of `goal` or more, as a logarithm."""
-        return float(self.promise[0]) - self.theta * goal
+        return self.promise[0] - self.theta * goal
 
 
-def _graph(moves: Moves) -> sparse.csr_matrix:
-    """Return which state can follow which. Unlike a `csr_array`, it has the 32-bit indexes of older SciPy."""
-    going, size = moves.targets >= 0, len(moves.starts) - 1
-    return sparse.csr_matrix(
-        (np.ones(going.sum()), (moves.states[going], moves.targets[going])), (size, size)
-    )
+def _after(moves: Moves, values: NDArray[Any], at_stop: float = 0) -> NDArray[Any]:
+    """Return, for each move, the value of the state that follows, or `at_stop` if none does."""
+    return np.append(values, at_stop)[np.maximum(moves.targets, -1)]
 
 
-def _solving_order(graph: sparse.csr_matrix) -> Ints:
-    """Number the states so that elimination stays sparse, having checked that it will."""
-    size = graph.shape[0]
-    graph = (graph + graph.T + sparse.identity(size)).tocsr()
-    costed = []
-    for order in (reverse_cuthill_mckee(graph, symmetric_mode=True), np.arange(size)[::-1]):
-        place = np.argsort(order)
-        earliest = np.minimum.reduceat(place[graph.indices], graph.indptr[:-1])
-        front = np.cumsum(np.bincount(earliest, minlength=len(place)) - 1.0)
-        costed.append((float(front @ front), place))
-    work, place = min(costed, key=lambda pair: pair[0])
-    if work > MAX_TILT_WORK:
+def _by_state(moves: Moves, values: NDArray[Any]) -> NDArray[Any]:
+    """Return, for each state, the sum of the values of its moves."""
+    return np.add.reduceat(values, moves.starts[:-1])
+
+
+def _graph(moves: Moves, weights: Floats | float = 1.0) -> sparse.csc_matrix:
+    """Return the weight of the moves from each state to each other.
+
+    Unlike a `csc_array`, it has the 32-bit indexes that older SciPy needs.
+    """
+    going = moves.targets >= 0
+    pairs = moves.states[going], moves.targets[going]
+    return sparse.csc_matrix(((going * weights)[going], pairs), (moves.size, moves.size))
+
+
+def _solving_order(moves: Moves) -> Ints:
+    """Order the states so that elimination stays sparse, having checked that it will."""
+    graph = _graph(moves)
+    graph = graph + graph.T + sparse.identity(moves.size)
+
+    def work(order: Ints) -> float:
+        earliest = np.minimum.reduceat(np.argsort(order)[graph.indices], graph.indptr[:-1])
+        front = np.cumsum(np.bincount(earliest, minlength=moves.size) - 1.0)
+        return float(front @ front)
+
+    order = min(reverse_cuthill_mckee(graph, symmetric_mode=True), np.arange(moves.size)[::-1], key=work)
+    if work(order) > MAX_TILT_WORK:
         raise OddsbookError(
-            f"this rule's {size:,} states are too tangled to choose a tilt: each solve would take "
-            f"about {work:.0e} steps, and the limit is {MAX_TILT_WORK:.0e}. Keep less in the state, or use "
-            "simulate."
+            f"this rule's {moves.size:,} states are too tangled to choose a tilt: each solve would take "
+            f"about {work(order):.0e} steps, and the limit is {MAX_TILT_WORK:.0e}. Keep less in the state, "
+            "or use simulate."
         )
-    return place
+    return order
 
 
-class _Tilter:
-    def __init__(self, log_chances: Floats, moves: Moves) -> None:
-        starts, states, targets, adds = moves
-        self._starts, self._states = starts[:-1], states
-        self._log_chances, self._adds = log_chances, adds.astype(float)
-        self._going, self._next = targets >= 0, np.maximum(targets, 0)
-        self._place = _solving_order(_graph(moves))
-        self._order = np.argsort(self._place)
-        # The pattern of (1 - moves) never changes, so each term's slot in the matrix is found once.
-        size = len(self._place)
-        rows = np.concatenate([self._place[states[self._going]], self._place])
-        columns = np.concatenate([self._place[targets[self._going]], self._place])
-        cells, self._slots = np.unique(columns * size + rows, return_inverse=True)
-        self._matrix = sparse.csc_matrix(
-            (np.ones(len(cells)), np.divmod(cells, size)[::-1]), shape=(size, size)
-        )
-
-    def _after(self, values: Floats) -> Floats:
-        """Return, for each move, the value of the state that follows, and 0 for a stop."""
-        return np.where(self._going, values[self._next], 0)
-
-    def at(self, theta: float, promise: Floats) -> Tilt | None:
-        """Improve a guess at the promises by Newton's method. Return None if tilted games would not end."""
-        for _ in range(_NEWTON_STEPS):
-            scores = self._log_chances + theta * self._adds + self._after(promise)
-            best = np.maximum.reduceat(scores, self._starts)
-            chances = np.exp(scores - best[self._states])
-            sums = np.add.reduceat(chances, self._starts)
-            chances /= sums[self._states]
-            self._matrix.data = np.bincount(self._slots, np.append(-chances[self._going], np.ones(len(sums))))
-            try:
-                factors = splu(self._matrix, permc_spec="NATURAL", diag_pivot_thresh=0)
-            except RuntimeError:
-                return None
-
-            def summed(each: Floats, factors: Any = factors) -> Floats:
-                """Return the mean sum of `each` over the states that a tilted game visits."""
-                return factors.solve(each[self._order])[self._place]
-
-            change = summed(best + np.log(sums) - promise)
-            if not np.isfinite(change).all() or np.abs(change).max() > 1e12:
-                return None
-            promise = promise + change
-            if np.abs(change).max() < 1e-6:
-                mean = summed(np.add.reduceat(chances * self._adds, self._starts))
-                surprise = self._adds + self._after(mean) - mean[self._states]
-                variance = summed(np.add.reduceat(chances * surprise**2, self._starts))[0].item()
-                return Tilt(theta, promise, chances, mean[0].item(), variance**0.5) if variance >= 0 else None
-        return None
+def _summing(moves: Moves, chances: Floats, order: Ints) -> Callable[[Floats], Floats]:
+    """Return the function that sums a value over the states that a game visits: the mean, from each state."""
+    place = np.argsort(order)
+    renumbered = moves._replace(states=place[moves.states], targets=_after(moves, place, at_stop=-1))
+    matrix = sparse.identity(moves.size, format="csc") - _graph(renumbered, chances)
+    factors = splu(matrix, permc_spec="NATURAL", diag_pivot_thresh=0)
+    return lambda values: factors.solve(values[order])[place]
 
 
-def _choose_tilt(log_chances: Floats, moves: Moves, goal: int) -> Tilt:
+def _tilt(moves: Moves, log_chances: Floats, order: Ints, theta: float, promise: Floats) -> Tilt | None:
+    """Improve a guess at the promises by Newton's method. Return None if tilted games would not end."""
+    starts, states, _, adds = moves
+    for _ in range(_NEWTON_STEPS):
+        scores = log_chances + theta * adds + _after(moves, promise)
+        best = np.maximum.reduceat(scores, starts[:-1])
+        chances = np.exp(scores - best[states])
+        sums = _by_state(moves, chances)
+        chances /= sums[states]
+        try:
+            summed = _summing(moves, chances, order)
+        except RuntimeError:  # The matrix is singular.
+            return None
+        change = summed(best + np.log(sums) - promise)
+        largest = np.abs(change).max()
+        if np.isnan(largest) or largest > 1e12:
+            return None
+        promise = promise + change
+        if largest < 1e-6:
+            mean = summed(_by_state(moves, chances * adds))
+            surprise = adds + _after(moves, mean) - mean[states]
+            variance = summed(_by_state(moves, chances * surprise**2)).item(0)
+            return Tilt(theta, promise, chances, mean.item(0), variance**0.5) if variance >= 0 else None
+    return None
+
+
+def _choose_tilt(moves: Moves, log_chances: Floats, goal: int) -> Tilt:
     """Return the tilt under which the mean total is `goal`, or no tilt if it is that high already.
 
     That tilt makes Chernoff's bound least. The search also ends once the bound is below `SMALLEST_CHANCE`.
     """
-    tilter = _Tilter(log_chances, moves)
-    best = tilter.at(0.0, np.zeros(len(moves.starts) - 1))
+    order = _solving_order(moves)
+    best = _tilt(moves, log_chances, order, 0.0, np.zeros(moves.size))
     if best is None:
         raise OddsbookError(
             "this rule's games are too long to choose a tilt in floating point. Make it stop sooner, or ask "
             "the exact engine: rule.total().at_least(...)."
         )
-    first, too_far = 1 / max(float(np.abs(moves.adds).max()), 1), math.inf
+    first = 1 / max(float(np.abs(moves.adds).max()), 1)
+    too_far = math.inf
     for _ in range(_TILTS_TRIED):
         short = goal - best.mean
         if short <= _NEAR_ENOUGH * best.spread or best.log_bound(goal) < math.log(SMALLEST_CHANCE):
@@ -148,7 +146,7 @@ def _choose_tilt(log_chances: Floats, moves: Moves, goal: int) -> Tilt:
         )
         if step <= best.theta * 1e-14:
             break
-        tilt = tilter.at(best.theta + step, best.promise)
+        tilt = _tilt(moves, log_chances, order, best.theta + step, best.promise)
         if tilt is None or tilt.mean - goal > _NEAR_ENOUGH * min(tilt.spread, short):
             too_far = best.theta + step
         else:
@@ -156,31 +154,31 @@ def _choose_tilt(log_chances: Floats, moves: Moves, goal: int) -> Tilt:
     return best
 
 
-def _reached(graph: sparse.csr_matrix, sources: Ints) -> NDArray[np.bool_]:
+def _reached(graph: sparse.spmatrix, sources: Ints) -> NDArray[np.bool_]:
     """Return the states that can be reached from any of `sources`, themselves included."""
-    if not len(sources):
-        return np.zeros(graph.shape[0], bool)
     return np.isfinite(dijkstra(graph, indices=np.unique(sources), min_only=True))
 
 
 def _highest_totals(moves: Moves) -> Floats:
     """Return a bound on the total with which a game can arrive in each state."""
-    going, highest = moves.targets >= 0, np.full(len(moves.starts) - 1, -np.inf)
+    _, states, targets, adds = moves
+    going = targets >= 0
+    highest = np.full(moves.size, -np.inf)
     highest[0] = 0
-    for _ in range(min(len(highest), max(_LOOK_AHEAD, _LOOK_AHEAD_MOVES // len(going)))):
+    for _ in range(min(moves.size, max(_LOOK_AHEAD, _LOOK_AHEAD_MOVES // len(going)))):
         before = highest.copy()
-        np.maximum.at(highest, moves.targets[going], (before[moves.states] + moves.adds)[going])
+        np.maximum.at(highest, targets[going], (before[states] + adds)[going])
     return np.where(_reached(_graph(moves), np.flatnonzero(highest > before)), np.inf, highest)
 
 
 def total_bounds(table: Transitions) -> Bounds:
     """Return what no total of a rule lies outside. The bounds may be wide, never narrow."""
-    moves = moves_of(table)
-    down, up = (
-        float((_highest_totals(moves._replace(adds=adds))[moves.states] + adds)[moves.targets < 0].max())
-        for adds in (-moves.adds, moves.adds)
-    )
-    return -down, up
+
+    def highest(moves: Moves) -> float:
+        totals = _highest_totals(moves)[moves.states] + moves.adds
+        return float(totals[moves.targets < 0].max())
+
+    return -highest(moves_of(table, -1)), highest(moves_of(table))
 
 
 class TailPlayer:
@@ -189,16 +187,16 @@ class TailPlayer:
     chunk_size = 1 << 14
 
     def __init__(self, table: Transitions, sign: int, goal: int) -> None:
-        moves = moves_of(table)
-        starts, states, targets, adds = moves = moves._replace(adds=sign * moves.adds)
+        moves = moves_of(table, sign)
+        starts, states, _, adds = moves
         log_chances = np.array([math.log(weight) for die in table.dice for weight in die.values()])
         log_chances -= np.array([math.log(sum(die.values())) for die in table.dice])[states]
-        tilt = _choose_tilt(log_chances, moves, goal)
+        tilt = _choose_tilt(moves, log_chances, goal)
 
         # The costs undo the chances that are really used: whole-number weights, none of them 0.
         loaded = (tilt.chances * 2.0**53).astype(np.int64) + 1
-        costs = log_chances - np.log(loaded / np.add.reduceat(loaded, starts[:-1])[states])
-        dice = [tuple(loaded[first:end].tolist()) for first, end in pairwise(table.starts)]
+        costs = log_chances - np.log(loaded / _by_state(moves, loaded)[states])
+        dice = [tuple(loaded[first:end].tolist()) for first, end in pairwise(starts)]
         # A game is settled once it is short of the goal and cannot rise, or past it and cannot fall.
         lost, sure = (~_reached(_graph(moves).T, states[can]) for can in (adds > 0, adds < 0))
         self._player = RaggedPlayer(moves, dice, (costs, np.column_stack([lost, sure]), goal))
@@ -207,9 +205,9 @@ class TailPlayer:
         # A game's weight is at most Chernoff's bound, less the promise of the state in which it is cut short.
         highest = _highest_totals(moves)
         np.minimum(highest, goal - 1, out=highest, where=sure & (goal > 0))
-        scoring = targets[(highest[states] + adds >= goal) & ((targets < 0) | sure[np.maximum(targets, 0)])]
-        promise = np.where(scoring < 0, 0, tilt.promise[np.maximum(scoring, 0)])
-        self._log_heaviest = tilt.log_bound(goal) - float(promise.min(initial=np.inf))
+        scoring = (highest[states] + adds >= goal) & _after(moves, sure, at_stop=True)
+        least_promise = _after(moves, tilt.promise)[scoring].min(initial=np.inf)
+        self._log_heaviest = tilt.log_bound(goal) - least_promise
 
     @property
     def negligible(self) -> bool:
@@ -228,11 +226,13 @@ class TailPlayer:
         It is Wilson's, for the hits of equal weight that have the same sum and sum of squares. Its top also
         allows for games of the heaviest possible weight that are too rare to have come up.
         """
-        (games, total, squares), heaviest = sums, math.exp(self._log_heaviest)
-        share, low, high = float(total / games), 0.0, 0.0
+        games, total, squares = sums
+        share = float(total / games)
+        low = high = 0.0
         if squares:
             each = squares / total
             low, high = (float(each) * end for end in wilson(min(float(total / each), games), games, level))
         high = max(high, share + (1 - share) * wilson(0, games, level)[1])
+        heaviest = math.exp(self._log_heaviest)
         low, value, high = (min(heaviest * x, 1.0) for x in (min(low, share), share, high))
         return Estimate(value, low, high, level, games, kind="chance")
