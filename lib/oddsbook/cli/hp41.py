@@ -89,25 +89,33 @@ def _enter(calc: Calculator, line: Line) -> None:
         calc.xeq(line.argument) if str(line).startswith('XEQ "') else calc.execute(str(line))
 
 
+def _press(calc: Calculator, name: str) -> None:
+    """Press a key, or run the local label of a letter. R/S lets a pause that waits go on."""
+    if len(name) == 1:
+        calc.xeq(name)
+    elif name.upper() == "R/S" and calc.waiting:
+        calc.advance()
+    else:
+        calc.press(name)
+
+
 def _key(calc: Calculator, text: str) -> None:
     """Key a line of input. Print the display after anything that runs a program, and at the end."""
     from oddsbook.hp41.calculator import stack
     from oddsbook.hp41.spellings import StepReader, is_over
 
-    at, spelling, reported = 0, StepReader(), True
-    while not is_over(text, at):
+    reported = True
+    while not is_over(text):
         before = calc.steps
-        if key := _KEY.match(text, at):
-            at, name = key.end(), key[1] if len(key[1]) == 1 else key[1].upper()
-            if reported := name == "STACK":
+        if key := _KEY.match(text):
+            text = text[key.end() :]
+            if key[1].upper() == "STACK":
                 print("  ".join(map("=".join, stack(calc).items())))
+                reported = True
                 continue
-            if name == "R/S" and calc.waiting:
-                calc.advance()
-            else:
-                calc.xeq(name) if len(name) == 1 else calc.press(name)
+            _press(calc, key[1])
         else:
-            line, at = spelling.read(text, at)
+            line, text = StepReader().read(text)
             _enter(calc, line)
         while calc.status in ("running", "showing", "paused") and not calc.waiting:
             calc.advance()

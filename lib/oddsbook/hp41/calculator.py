@@ -153,8 +153,8 @@ class Calculator:
     def execute(self, *steps: str) -> None:
         """Do instructions from the keyboard, each written as in a listing: "SF 00", "STO IND Y", "12"."""
         for step in map(as_text, steps):
-            line, end = StepReader().read(step)
-            if not is_over(step, end):
+            line, rest = StepReader().read(step)
+            if not is_over(rest):
                 raise OddsbookError(f"{quoted(step)} is more than one instruction. Give each on its own.")
             self._do(self._keyboard.execute, line)
 

@@ -7,7 +7,7 @@ from oddsbook.hp41 import processor as flag
 from oddsbook.hp41.arithmetic import LARGEST, NONEXISTENT, OUT_OF_RANGE, ZERO, HPFault, require
 from oddsbook.hp41.formats import APPEND, at_rest
 from oddsbook.hp41.instructions import FORMS, FROM_MODULES, LOCAL_LETTERS, TEXT, Takes
-from oddsbook.hp41.keys import COMMANDS, DIGIT_KEYS, TOP_KEYS, Key, NumberEntry, Prompt
+from oddsbook.hp41.keys import COMMANDS, DIGIT_KEYS, TOP_KEYS, Key, Prompt, edited_number, shown_number
 from oddsbook.hp41.lines import END, TEXT_LENGTH, Line, function_line, keyed_value, named_line, number_line
 from oddsbook.hp41.processor import Halt, Processor
 from oddsbook.hp41.programs import Program
@@ -125,7 +125,7 @@ class Keyboard:
     def __init__(self, machine: Processor, editor: Editor) -> None:
         self.machine, self.editor = machine, editor
         self.shifted = self.programming = False
-        self.number: NumberEntry | None = None
+        self.number: str | None = None  # The keystrokes of a number that is being keyed.
         self.text: str | None = None  # Not None during Alpha entry. In program mode it is the line so far.
         self.prompt: Prompt | None = None
         self.assigned: dict[tuple[Key, bool], str] = {}
@@ -182,7 +182,7 @@ class Keyboard:
     def keyed_line(self) -> Line | None:
         """Return the number or the text that is being keyed into the program, if one is."""
         if self.programming and self.number:
-            return number_line(self.number.keys)
+            return number_line(self.number)
         return Line(TEXT, self.text) if self.programming and self.text else None
 
     def settle(self, keep_message: bool = False) -> None:
@@ -232,15 +232,12 @@ class Keyboard:
         m = self.machine
         if not self.number:
             self._start_entry()
-            self.number = NumberEntry()
             if not self.programming:
                 m.push(ZERO)
                 m.flags[flag.NUMBER_KEYED] = True
-        self.number.press(name)
-        if not self.number.mantissa:
-            self.number = None
+        self.number = edited_number(self.number or "", name) or None
         if not self.programming:
-            value = keyed_value(self.number.keys) if self.number else ZERO
+            value = keyed_value(self.number) if self.number else ZERO
             m.x = LARGEST.copy_sign(value) if value.adjusted() > 99 else m.fit(value)
             m.lift = self.number is not None
 
@@ -381,7 +378,7 @@ class Keyboard:
         if m.flags[flag.ALPHA_MODE]:
             return at_rest(m.alpha + "_" * (self.text is not None))
         if self.number:
-            return self.number.shown(m.format)
+            return shown_number(self.number, m.format)
         return m.format.shown(m.x)
 
     def _program_line(self) -> str:
@@ -389,5 +386,5 @@ class Keyboard:
         if self.prompt:
             return f"{number} {self.prompt.shown()}"
         if self.number:
-            return f"{number} {self.number.keys.replace('E', ' E')}_"
+            return f"{number} {self.number.replace('E', ' E')}_"
         return f"{number}ᵀ{self.text}_" if self.text else self.editor.shown()

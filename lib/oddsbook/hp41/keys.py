@@ -1,12 +1,13 @@
 """The keys: where they lie, what is printed on them, and how they build up a number or an argument."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddsbook.errors import OddsbookError, as_text, quoted
 from oddsbook.hp41.formats import DisplayFormat, with_exponent
 from oddsbook.hp41.instructions import FORMS, STACK_NAMES, Takes, known_name
-from oddsbook.hp41.lines import NAME_LENGTH
+from oddsbook.hp41.lines import NAME_LENGTH, number_parts
 
 
 class Key(NamedTuple):
@@ -78,52 +79,40 @@ DIGIT_KEYS = frozenset("0123456789.") | {"EEX"}
 COMMANDS = {"SIZE": 3, "CATALOG": 1, "ASN": 0, "CLP": 0}
 
 
-@dataclass
-class NumberEntry:
-    """A number as far as it has been keyed. `exponent` is None until EEX."""
+_KEYABLE = re.compile(
+    r"""
+    -?\d{1,10}
+    | -?(?=.{1,11}$)\d{0,9}\.\d*        # Ten digits at most, and no point after the tenth.
+    | -?\d{0,8}(\.\d*)?E-?\d{0,2}       # More whole digits leave no room for an exponent.
+    """,
+    re.VERBOSE,
+)
 
-    negative: bool = False
-    mantissa: str = ""
-    negative_exponent: bool = False
-    exponent: str | None = None
 
-    @property
-    def keys(self) -> str:
-        """The number as a program line holds it."""
-        power = "" if self.exponent is None else "E" + "-" * self.negative_exponent + self.exponent
-        return "-" * self.negative + self.mantissa + power
+def edited_number(keys: str, name: str) -> str:
+    """Return a number's keystrokes after a digit, the point, EEX, CHS or ←. All deleted, they are "".
 
-    @property
-    def _full(self) -> bool:
-        return len(self.mantissa.replace(".", "")) >= 10
+    >>> edited_number("1.5E3", "CHS"), edited_number("-0.", "EEX"), edited_number("1.5", ".")
+    ('1.5E-3', '-1E', '1.5')
+    """
+    if name == "←":
+        return "" if keys[:-1] == "-" else keys[:-1]
+    if name == "CHS":
+        before, mark, last = keys.rpartition("E")
+        return before + mark + f"-{last}".removeprefix("--")
+    longer = keys + ("E" if name == "EEX" else name)
+    if not _KEYABLE.fullmatch(longer):
+        return keys
+    return re.sub(r"^(-?)[0.]*E", r"\g<1>1E", longer)  # EEX makes a mantissa of 0 into 1.
 
-    def press(self, name: str) -> None:
-        """Take a digit, the point, EEX, CHS or ←. The mantissa is empty once ← has deleted it all."""
-        if self.exponent is not None:
-            self._press_in_exponent(name, self.exponent)
-        elif name == "←":
-            self.mantissa = self.mantissa[:-1]
-        elif name == "CHS":
-            self.negative = not self.negative
-        elif name == "EEX":
-            if len(self.mantissa.partition(".")[0]) <= 8:  # Otherwise the display has no room for it.
-                self.mantissa, self.exponent = self.mantissa if self.mantissa.strip("0.") else "1", ""
-        elif not self._full and not (name == "." and "." in self.mantissa):
-            self.mantissa += name
 
-    def _press_in_exponent(self, name: str, digits: str) -> None:
-        if name == "CHS" or (name == "←" and self.negative_exponent and not digits):
-            self.negative_exponent = not self.negative_exponent
-        elif name == "←":
-            self.exponent = digits[:-1] if digits else None
-        elif name.isdigit() and len(digits) < 2:
-            self.exponent = digits + name
-
-    def shown(self, setting: DisplayFormat) -> str:
-        signed = ("-" if self.negative else " ") + setting.punctuate(self.mantissa)
-        if self.exponent is None:
-            return signed + "_" * (not self._full)
-        return with_exponent(signed, ("-" if self.negative_exponent else " ") + (self.exponent + "_")[:2])
+def shown_number(keys: str, setting: DisplayFormat) -> str:
+    """Return a number that is being keyed as the display has it, with a cursor while there is room."""
+    sign, mantissa, exponent_sign, exponent = number_parts(keys)
+    signed = sign.ljust(1) + setting.punctuate(mantissa)
+    if "E" in keys:
+        return with_exponent(signed, exponent_sign.ljust(1) + (exponent + "_")[:2])
+    return signed + "_" if len(mantissa.replace(".", "")) < 10 else signed
 
 
 @dataclass

@@ -73,12 +73,17 @@ class Line:
 END = Line(FORMS["END"][Takes.NOTHING])
 
 
-def keyed_value(keys: str) -> Decimal:
-    """Return the value of a number's keystrokes. `E` alone is 1, and `.` alone is 0."""
+def number_parts(keys: str) -> tuple[str, ...]:
+    """Return the sign, the mantissa, the exponent's sign and the exponent among a number's keystrokes."""
     match = _NUMBER.fullmatch(keys)
     if not match or keys == "-":
         raise OddsbookError(f"{quoted(keys)} is not a number that the calculator can hold.")
-    sign, mantissa, exponent_sign, exponent = match.groups("")
+    return match.groups("")
+
+
+def keyed_value(keys: str) -> Decimal:
+    """Return the value of a number's keystrokes. `E` alone is 1, and `.` alone is 0."""
+    sign, mantissa, exponent_sign, exponent = number_parts(keys)
     return Decimal(f"{sign}0{mantissa or 1}E{exponent_sign}0{exponent}") or ZERO
 
 

@@ -42,31 +42,29 @@ _SAMPLE, _SAMPLE_STEPS = 200, 20  # Rows enough to tell a listing's habits by, a
 
 
 class ListingRow(NamedTuple):
-    """A line of the file that is not blank or a comment. `lead` may be its line number; `rest` follows it."""
+    """A line of the file that is not blank or a comment. `lead` may be its line number; `body` follows it."""
 
     place: int
     text: str
     lead: str
-    rest: int
+    body: str
 
     @property
-    def number(self) -> int | None:
-        return int(self.lead) if self.lead else None
+    def number(self) -> int:
+        """The line number, or 0."""
+        return int(self.lead or 0)
 
     @property
     def padded(self) -> bool:
         """Does it start as only a line number does, with 01 to 09?"""
-        return self.lead.startswith("0") and bool(self.number)
-
-
-def _line_number(text: str, at: int = 0) -> re.Match[str] | None:
-    return _LABEL_NUMBER.match(text, at) or _LINE_NUMBER.match(text, at)
+        return self.lead.startswith("0") and self.number > 0
 
 
 def _row(place: int, text: str) -> ListingRow:
-    match = _line_number(text)
-    lead, rest = (match[1], match.end()) if match and text[match.end() :] else ("", 0)
-    return ListingRow(place, text, lead, rest)
+    match = _LABEL_NUMBER.match(text) or _LINE_NUMBER.match(text)
+    if match and (body := text[match.end() :]):
+        return ListingRow(place, text, match[1], body)
+    return ListingRow(place, text, "", text)
 
 
 def _from_table(text: str) -> list[str]:
@@ -103,13 +101,13 @@ def _from_cells(cells: list[str], is_step: bool) -> str:
 
 def _is_aside(line: str) -> bool:
     """Is this line a comment, or the mark round a block of code in a web page or a forum's post?"""
-    return is_over(line, 0) or _FENCE.fullmatch(line) is not None
+    return is_over(line) or _FENCE.fullmatch(line) is not None
 
 
 def _one_column(rows: list[ListingRow]) -> list[ListingRow]:
     """Put in order a listing that is printed in columns."""
     pieces = [_row(row.place, piece) for row in rows if row.lead for piece in _COLUMN.split(row.text, 8)]
-    in_order = sorted(pieces, key=lambda piece: piece.number or 0)
+    in_order = sorted(pieces, key=lambda piece: piece.number)
     if in_order != pieces and all(piece.number == n for n, piece in enumerate(in_order, start=1)):
         return in_order
     return rows
@@ -125,7 +123,7 @@ class ListingLayout:
         #: The places of the lines on which words beside the steps were taken for a comment.
         self.remarked: set[int] = set()
         rows = _one_column([self._row(at, line) for at, line in self.lines.items() if not _is_aside(line)])
-        words = [_WORD.match(row.text, row.rest) for row in rows[:_SAMPLE] if self.first_step(row)]
+        words = [_WORD.match(row.body) for row in rows[:_SAMPLE] if self.first_step(row)]
         #: Are functions in capitals? Then a word in small letters, even "mean", starts a comment.
         self.capitals = any(word[0].isupper() for word in words if word)
         rows = [row for row in rows if not (self.capitals and row.text in _HEADINGS)]
@@ -137,19 +135,19 @@ class ListingLayout:
         self.several = self.numbers_labels or any(self.whole_steps(row.text) > 1 for row in sample)
 
     def first_step(self, row: ListingRow) -> Line | None:
-        step = self.spelling.attempt(row.text, row.rest)
-        return step and step[0]
+        step = self.spelling.attempt(row.body)
+        return step and step.line
 
     def is_label(self, row: ListingRow) -> bool:
         return (step := self.first_step(row)) is not None and step.instruction.name == "LBL"
 
     def is_one_number(self, row: ListingRow) -> bool:
         """Could this row be a number such as "1 E3", and have no line number?"""
-        alone = self.spelling.attempt(row.text) if row.text[row.rest] in "Ee" and not row.padded else None
-        return alone is not None and is_over(row.text, alone[1])
+        alone = self.spelling.attempt(row.text) if row.body[0] in "Ee" and not row.padded else None
+        return alone is not None and is_over(alone.rest)
 
-    def is_word(self, text: str, at: int) -> bool:
-        word = _WORD.match(text, at)
+    def is_word(self, text: str) -> bool:
+        word = _WORD.match(text)
         return self.capitals and word is not None and word[0][1:].islower() and word[0] != "Rv"
 
     def is_prose(self, text: str) -> bool:
@@ -157,32 +155,37 @@ class ListingLayout:
         words = COMMENT.split(text, 1)[0].split(None, 3)
         if not any(character.isalnum() for character in text):
             return len(text) > 2  # A rule of dashes.
-        if self._starts_like_step(text) or (self.spelling.attempt(text) and not self.is_word(text, 0)):
+        if self._starts_like_step(text) or (self.spelling.attempt(text) and not self.is_word(text)):
             return False
-        if len(words) > 3 or (len(words) > 1 and self.is_word(text, 0)):
+        if len(words) > 3 or (len(words) > 1 and self.is_word(text)):
             return True
         return bool(_SMALL_LETTERS.search(words[0])) and not nearest(words[0], 0.8)
 
-    def whole_steps(self, text: str, at: int = 0) -> int:
-        """Count the steps that make up the rest of a row. It is 0 if there are other words too."""
+    def whole_steps(self, text: str) -> int:
+        """Count the steps that make up a text. It is 0 if there are other words too."""
         for count in range(_SAMPLE_STEPS):
-            if is_over(text, at):
+            if is_over(text):
                 return count
-            step = None if count and self.is_word(text, at) else self.spelling.attempt(text, at)
+            step = None if count and self.is_word(text) else self.spelling.attempt(text)
             if step is None:
                 return 0
-            at = step[1]
+            text = step.rest
         return _SAMPLE_STEPS
 
-    def next_on_row(self, text: str, at: int, number: int) -> int | None:
-        """Find where the step of that number starts, further along a row."""
-        for found in _NUMBER_OR_COMMENT.finditer(text, at):
+    def is_steps(self, text: str) -> bool:
+        """Do these words, which stand where a comment may, all read as steps?"""
+        return self.whole_steps(text) > 0 and not self.is_word(text)
+
+    def cut_at_step(self, row: ListingRow, rest: str, number: int) -> tuple[str, str]:
+        """Part the `rest` of a row where the step of that number starts. With no such step, it ends in ""."""
+        start = len(row.text) - len(rest)
+        for found in _NUMBER_OR_COMMENT.finditer(row.text, start):
             if not found[0].isdigit():
                 break
-            lead = _line_number(text, found.start())
-            if lead and int(lead[1]) == number and self.spelling.attempt(text, lead.end()):
-                return lead.end()
-        return None
+            later = _row(row.place, row.text[found.start() :])
+            if later.number == number and self.first_step(later):
+                return row.text[start : found.start()].rstrip(), later.body
+        return rest, ""
 
     def _row(self, place: int, text: str) -> ListingRow:
         """Drop the words that run into line 01 when a page is copied as one paragraph."""
@@ -219,24 +222,24 @@ class ListingLayout:
 
     def _surely_starts(self, row: ListingRow, after: list[ListingRow]) -> bool:
         """Is this a global label, or a step that is plainly numbered?"""
-        if row.text[row.rest :].lstrip("*♦◆▸▶>")[:3].upper() == "LBL":
+        if row.body.lstrip("*♦◆▸▶>")[:3].upper() == "LBL":
             step = self.first_step(row)
             return bool(step and step.global_label) or row.padded or self._is_numbered_label(row)
-        if row.padded and self.whole_steps(row.text, row.rest):
+        if row.padded and self.whole_steps(row.body):
             return True
-        if not (row.lead and after and after[0].number == int(row.lead) + 1) or self.is_one_number(row):
+        if not (row.lead and after and after[0].number == row.number + 1) or self.is_one_number(row):
             return False
-        steps = [self.whole_steps(each.text, each.rest) for each in (row, *after)]
+        steps = [self.whole_steps(each.body) for each in (row, *after)]
         return steps == [1, 1] or (row.padded and any(map(self.first_step, (row, *after))))
 
     def _numbers_steps(self, rows: list[ListingRow]) -> bool:
         led = [row for row in rows if row.lead and not self.is_one_number(row)]
         for row in led:
-            step = self.spelling.attempt(row.text, row.rest)
-            runs_on = step and self.next_on_row(row.text, step[1], int(row.lead) + 1)
+            step = self.spelling.attempt(row.body)
+            runs_on = step and self.cut_at_step(row, step.rest, row.number + 1)[1]
             if row.padded and step and (runs_on or not self.is_label(row)):
                 return True
-        in_order = sum(after.number == int(row.lead) + 1 for row, after in pairwise(led))
+        in_order = sum(after.number == row.number + 1 for row, after in pairwise(led))
         return in_order > 0 and 2 * in_order >= len(rows) - 1
 
 
@@ -273,9 +276,9 @@ class ListingReader(ListingLayout):
             if place in self._used:
                 places["the words beside the steps"] += [place] * (place in self.remarked)
             elif _is_aside(line):
-                places["marked as a comment" if is_over(line, 0) else "a code block's marks"].append(place)
+                places["marked as a comment" if is_over(line) else "a code block's marks"].append(place)
             else:
-                is_step = self.whole_steps(line) or self.whole_steps(line, _row(place, line).rest)
+                is_step = self.whole_steps(line) or self.whole_steps(_row(place, line).body)
                 places["like steps but outside the program" if is_step else "a title or notes"].append(place)
         yield from (f"{textfile.places('line', lines)}, {why}" for why, lines in places.items() if lines)
 
@@ -289,7 +292,7 @@ class ListingReader(ListingLayout):
     def _check_for_steps(self, row: ListingRow, comment: str) -> None:
         """Steps that are parted by commas or semicolons must not pass for a comment."""
         pieces = [piece.strip() for piece in re.split("[,;]", comment) if piece.strip()]
-        are_steps = [self.whole_steps(piece) > 0 and not self.is_word(piece, 0) for piece in pieces]
+        are_steps = list(map(self.is_steps, pieces))
         if comment.startswith(",") and are_steps and are_steps[0]:
             raise OddsbookError("commas do not part steps. Give each step a line of its own.")
         if comment.startswith(";") and len(pieces) > 1 and all(are_steps) and not pieces[-1].isdigit():
@@ -300,12 +303,12 @@ class ListingReader(ListingLayout):
         if self.is_label(row) or row.text[:3].upper() == "LBL":
             return False
         if row.padded and row.number == 1:
-            return not (self.first_step(row) or self._starts_like_step(row.text[row.rest :]))
+            return not (self.first_step(row) or self._starts_like_step(row.body))
         if self.numbers_steps:
-            return not (self._is_expected(row.number) and self.whole_steps(row.text, row.rest))
+            return not (self._is_expected(row.number) and self.whole_steps(row.body))
         return self.numbers_labels or not self.whole_steps(row.text)
 
-    def _is_expected(self, number: int | None) -> bool:
+    def _is_expected(self, number: int) -> bool:
         return number in (self._next, self._last + 1)
 
     def _count(self, number: int, row: ListingRow) -> None:
@@ -319,13 +322,13 @@ class ListingReader(ListingLayout):
         """Read a row of a listing that numbers every step. An unnumbered step may have been added to it."""
         text = row.text
         if row.lead and (self._is_expected(row.number) or not self.is_one_number(row)):
-            self._count(int(row.lead), row)
-            at: int | None = row.rest
-            while at is not None:
-                line, end = self.spelling.read(text, at)
-                at, self._last = self.next_on_row(text, end, self._next + 1), self._next
-                between = re.sub(r"\s*[0-9]+\W*$", "", text[end:at]) if at else text[end:]
-                if self.whole_steps(between) and not self.is_word(between, 0):
+            self._count(row.number, row)
+            body = row.body
+            while body:
+                line, rest = self.spelling.read(body)
+                self._last = self._next
+                between, body = self.cut_at_step(row, rest, self._next + 1)
+                if self.is_steps(between):
                     self._doubt_comment(row, between)
                 yield self._commented(line, row, between)
         elif text == f"{self._last + 1:02d}" and self._last + 1 == self._next:
@@ -335,36 +338,36 @@ class ListingReader(ListingLayout):
 
     def _unnumbered(self, row: ListingRow) -> Iterator[Line]:
         """Read a row of one step or several, where at most the labels and the END have numbers."""
-        text, at = row.text, 0
+        rest = row.text
         is_end = row.number == self._next and self.first_step(row) == END
         if self.numbers_labels and row.lead and (is_end or self.is_label(row)):
-            self._count(int(row.lead), row)
-            at = row.rest
+            self._count(row.number, row)
+            rest = row.body
         while True:
-            line, at = self.spelling.read(text, at)
-            label = _LABEL_NUMBER.match(text, at) if self.numbers_labels else None
-            if not label and self._comment_follows(line, row, at):
-                yield self._commented(line, row, text[at:])
-                return
-            yield line
-            if label:
+            line, rest = self.spelling.read(rest)
+            if self.numbers_labels and (label := _LABEL_NUMBER.match(rest)):
+                yield line
                 self._count(int(label[1]), row)
-                at = label.end()
+                rest = rest[label.end() :]
+            elif self._is_comment(rest, line, row):
+                yield self._commented(line, row, rest)
+                return
+            else:
+                yield line
 
     def _doubt_comment(self, row: ListingRow, words: str) -> None:
         advice = "Give a step a line of its own, or put ; before a comment."
         self.doubts.append(f"line {row.place}: {quoted(words)} is read as a comment. {advice}")
 
-    def _comment_follows(self, line: Line, row: ListingRow, at: int) -> bool:
-        """Is the rest of the row a comment? If not it is read as a step, and a misspelt one is reported."""
-        text = row.text
-        if is_over(text, at) or self.is_word(text, at) or text[at] in "([":
+    def _is_comment(self, rest: str, line: Line, row: ListingRow) -> bool:
+        """Is what follows a line a comment? If not it is read as a step, and a misspelt one is reported."""
+        if is_over(rest) or self.is_word(rest) or rest[0] in "([":
             return True
-        if self.spelling.attempt(text, at):
+        if self.spelling.attempt(rest):
             if not self.several:
-                self._doubt_comment(row, text[at:])
+                self._doubt_comment(row, rest)
             return not self.several
-        word = text[at : at + 20].split()[0]
+        word = rest[:20].split()[0]
         if word.isupper() and (self.several or not line.instruction.name):
             return False
         return not nearest(word, 0.8) or (len(word) == 1 and word.isalpha())

@@ -1,6 +1,7 @@
 """A program as a value, and as the calculator's own bytes, which emulators keep in .raw files."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
@@ -98,6 +99,9 @@ _SHORT = {
     if row.short
     for n in range(row.short.limit)
 }
+_NOT_NULL = re.compile(rb"[^\0]")
+_WINDOW = 25  # Bytes enough for any line, and to see that a number is too long.
+_CUT_SHORT = "the bytes stop in the middle of this line, so the file is cut short."
 _PADDING = 4096  # The most that is taken for padding after an END.
 
 
@@ -128,47 +132,47 @@ def _bytes(lines: tuple[Line, ...]) -> bytes:
     )
 
 
-def _take(data: bytes, start: int, count: int) -> bytes:
-    if start + count > len(data):
-        raise OddsbookError("the bytes stop in the middle of this line, so the file is cut short.")
-    return data[start : start + count]
-
-
 def _argument(code: int) -> int | str:
     return _LETTERS.get(code % _INDIRECT, code % _INDIRECT)
 
 
-def _decoded(data: bytes, at: int) -> tuple[Line, int]:
-    """Return the line that starts at a byte, and its size."""
-    code = data[at]
+def _characters(data: bytes) -> str:
+    """Return the text whose length is given by the first byte."""
+    length = data[0] - _TEXT
+    return formats.decode(bytes(data[1 + place] for place in range(length)))
+
+
+def _decoded(data: bytes) -> tuple[Line, int]:
+    """Return the line that the bytes start with, and its size. If they stop too soon, raise `IndexError`."""
+    code = data[0]
     if code in _SHORT:
         return _SHORT[code]
     if code in _DIGITS:
-        keys = "".join(_DIGITS[key] for key in takewhile(_DIGITS.__contains__, data[at : at + 25]))
+        keys = "".join(_DIGITS[key] for key in takewhile(_DIGITS.__contains__, data))
         return number_line(keys), len(keys)
     if code >= _TEXT:
-        return text_line(formats.decode(_take(data, at + 1, code - _TEXT))), 1 + code - _TEXT
+        return text_line(_characters(data)), 1 + code - _TEXT
     if code >= 0xD0:
-        return function_line(_BY_CODE[code & 0xF0].name, _argument(_take(data, at, 3)[2])), 3
+        return function_line(_BY_CODE[code & 0xF0].name, _argument(data[2])), 3
     if 0xC0 <= code <= 0xCD:
-        length = _take(data, at, 3)[2] - _TEXT
-        if length < 0:
+        if data[2] < _TEXT:
             return END, 3
-        return named_line("LBL", formats.decode(_take(data, at + 3, length)[1:])), 3 + length
+        key_and_name = _characters(data[2:])
+        return named_line("LBL", key_and_name[1:]), 3 + len(key_and_name)
     if 0xA0 <= code <= 0xA7:
-        return module_line(*divmod((code - 0xA0) * 256 + _take(data, at, 2)[1], 64)), 2
+        return module_line(*divmod((code - 0xA0) * 256 + data[1], 64)), 2
     row = _BY_CODE.get(code)
     if row is None:
         raise OddsbookError(f"the byte {code:02X} starts no instruction. Is this an HP-41 .raw file?")
     if row.takes is Takes.NOTHING:
         return Line(row), 1
-    second = _take(data, at, 2)[1]
     if row.takes is Takes.NAME:
-        length = max(second - _TEXT, 0)
-        return named_line(row.name, formats.decode(_take(data, at + 2, length))), 2 + length
+        name = _characters(data[1:])
+        return named_line(row.name, name), 2 + len(name)
+    argument, is_marked = _argument(data[1]), data[1] >= _INDIRECT
     if row.takes is Takes.POINTER:
-        return function_line("XEQ" if second >= _INDIRECT else "GTO", _argument(second), indirect=True), 2
-    return function_line(row.name, _argument(second), indirect=second >= _INDIRECT), 2
+        return function_line("XEQ" if is_marked else "GTO", argument, indirect=True), 2
+    return function_line(row.name, argument, is_marked), 2
 
 
 def _is_trailer(rest: bytes, program: bytes) -> bool:
@@ -182,15 +186,13 @@ def _is_trailer(rest: bytes, program: bytes) -> bool:
 def raw_lines(data: bytes, passed_over: list[str]) -> Iterator[Line]:
     """Yield the lines of every program in a .raw file, and add what follows them to `passed_over`."""
     start = at = number = 0
-    while True:
-        while data[at : at + 1] == b"\0":
-            at += len(window := data[at : at + 4096]) - len(window.lstrip(b"\0"))
-        if at >= len(data):
-            raise OddsbookError(f"the file is cut short: it stops after line {number:02d}, with no END.")
+    while found := _NOT_NULL.search(data, at):
+        at = found.start()
         try:
-            line, size = _decoded(data, at)
-        except OddsbookError as error:
-            raise OddsbookError(f"line {number + 1:02d} (byte {at + 1}): {error}") from None
+            line, size = _decoded(data[at : at + _WINDOW])
+        except (OddsbookError, IndexError) as error:
+            cause = _CUT_SHORT if isinstance(error, IndexError) else error
+            raise OddsbookError(f"line {number + 1:02d} (byte {at + 1}): {cause}") from None
         yield line
         at, number = at + size, number + 1
         if line.is_end:
@@ -198,6 +200,7 @@ def raw_lines(data: bytes, passed_over: list[str]) -> Iterator[Line]:
                 passed_over += [f"everything after byte {at:,}, a checksum or padding"] * (at < len(data))
                 return
             start, number = at, 0
+    raise OddsbookError(f"the file is cut short: it stops after line {number:02d}, with no END.")
 
 
 # The name and the module of each function of HP's common plug-in modules, by its two XROM numbers.

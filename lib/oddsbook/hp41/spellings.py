@@ -3,6 +3,7 @@
 import difflib
 import re
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.hp41.formats import APPEND, DOUBTFUL_MARKS, SURE_MARKS, unescape
@@ -17,9 +18,9 @@ _SIGN = "[-−–]"
 
 _QUOTED = re.compile(
     r"""
-    ["“”„]((?:\\["\\]|[^"“”])*)["“”]
-    | ['‘’`´](.*?)['‘’`´](?=[\s;#@]|//|$)
-    | [ᵀ⊤'‘’`´]((?:[^\s;]|\ (?=[^\s;]))*)
+    \s*["“”„]((?:\\["\\]|[^"“”])*)["“”]
+    | \s*['‘’`´](.*?)['‘’`´](?=[\s;#@]|//|$)
+    | \s*[ᵀ⊤'‘’`´]((?:[^\s;]|\ (?=[^\s;]))*)
     """,
     re.VERBOSE,
 )
@@ -34,10 +35,9 @@ _ARGUMENT = re.compile(
 )
 _BARE_NAME = re.compile(rf"\s+(?!IND{_ENDS})([^\W\d][^\s;]+)", re.IGNORECASE)
 _WORD = re.compile(r"[^\s;]+")
-_BLANKS = re.compile(r"\s*")
 _XROM = re.compile(r"XROM\s*(?:([0-9]{1,2})\s*,\s*([0-9]{1,2})|(\S+))", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
-_SPELLINGS = {spelling: row.name for row in INSTRUCTIONS for spelling in row.spellings}
+_SPELLINGS = {spelling: row for row in INSTRUCTIONS for spelling in row.spellings}
 _KEYBOARD_ONLY = {"SIZE", "ASN", "CAT", "CATALOG", "CLP", "DEL", "PACK", "SST", "BST", "COPY", "ON"}
 _NOT_A_SLIP = "A module's function must be replaced, a program is called with XEQ, and a note follows a ;."
 #: Functions that the HP-41 lacks, where the nearest name would do something else, and what does their job.
@@ -48,15 +48,16 @@ _INSTEAD = {
 }
 
 
-def _pattern(spelling: str, is_test: bool) -> str:
+def _pattern(spelling: str) -> str:
+    """A blank may be left out, and a test may gain its question mark."""
     body = re.escape(spelling).replace("\\ ", " ?").replace("\\-", "[-−–‑]").replace("Σ", "[Σ∑]")
-    return body + r"\??" * (is_test and "?" not in spelling)
+    lacks_mark = _SPELLINGS[spelling].is_test and "?" not in spelling
+    return body + r"\??" if lacks_mark else body
 
 
 def _names(with_argument: bool) -> str:
-    rows = [row for row in INSTRUCTIONS if (row.takes is not Takes.NOTHING) == with_argument]
-    patterns = {name: _pattern(name, row.is_test) for row in rows for name in row.spellings}
-    return "|".join(patterns[name] for name in sorted(patterns, key=len, reverse=True))
+    names = [name for name, row in _SPELLINGS.items() if (row.takes is not Takes.NOTHING) == with_argument]
+    return "|".join(map(_pattern, sorted(names, key=len, reverse=True)))
 
 
 _PLAIN_FUNCTION = re.compile(f"(?:{_names(False)}){_ENDS}", re.IGNORECASE)
@@ -64,6 +65,17 @@ _FUNCTION = re.compile(f"(?:{_names(True)})(?:(?<=[>+*/×÷-])|(?![A-Z?])|(?=IND
 #: What printers and editors put before a label to make it stand out.
 LABEL_MARK = r"[^\w\s\"';#@+-]"
 _MARKED_LABEL = re.compile(f"(?:{LABEL_MARK}|[♦◆▸▶►•] ?)(?=LBL)", re.IGNORECASE)
+
+
+class Step(NamedTuple):
+    """A step that has been read, and the `rest` of its text from the next word on."""
+
+    line: Line
+    rest: str
+
+
+#: A line, with the match that ends it.
+_Found = tuple[Line, re.Match[str]] | None
 
 
 class StepReader:
@@ -91,47 +103,32 @@ class StepReader:
         marks = {mark for number, mark in numbers if not _GROUPED.fullmatch(number)}
         return marks.pop() if len(marks) == 1 else None
 
-    def read(self, text: str, at: int = 0) -> tuple[Line, int]:
-        """Return the step that starts at `at`, and where the next word after it starts."""
-        found = self._find(text, at)
-        if found is None:
-            raise _unknown(text, _skip_blanks(text, at))
-        return found
+    def read(self, text: str) -> Step:
+        """Return the step that the text starts with."""
+        step = self._find(text)
+        if step is None:
+            raise _unknown(text.lstrip())
+        return step
 
-    def attempt(self, text: str, at: int = 0) -> tuple[Line, int] | None:
+    def attempt(self, text: str) -> Step | None:
         """As `read`, but None where there is no good step."""
         try:
-            return self._find(text, at)
+            return self._find(text)
         except OddsbookError:
             return None
 
-    def _find(self, text: str, at: int) -> tuple[Line, int] | None:
-        at = _skip_blanks(text, at)
-        if mark := _MARKED_LABEL.match(text, at):
-            at = mark.end()
-        found = self._function(text, at) or self._number(text, at) or self._text(text, at)
-        found = found or _module_function(text, at)
-        return found and (found[0], _skip_blanks(text, found[1]))
-
-    def _function(self, text: str, at: int) -> tuple[Line, int] | None:
-        if (match := _PLAIN_FUNCTION.match(text, at)) and (name := known_name(match[0])):
-            return function_line(name), match.end()
-        if not (match := _FUNCTION.match(text, at)) or not (name := known_name(match[0])):
+    def _find(self, text: str) -> Step | None:
+        text = text.lstrip()
+        if mark := _MARKED_LABEL.match(text):
+            text = text[mark.end() :]
+        found = _function(text) or self._number(text) or self._text(text) or _module_function(text)
+        if found is None:
             return None
-        at = _skip_blanks(text, match.end())
-        if argument := _ARGUMENT.match(text, match.end()):
-            given, indirect = argument[2], bool(argument[1])
-            if given.isascii() and given.isdigit():
-                return function_line(name, int(given), indirect), argument.end()
-            return function_line(name, given if given in "abcde" else given.upper(), indirect), argument.end()
-        if name_given := _QUOTED.match(text, at):
-            return named_line(name, unescape(_inside(name_given))), name_given.end()
-        if Takes.NAME in FORMS[name] and (bare := _BARE_NAME.match(text, match.end())):
-            return named_line(name, unescape(bare[1])), bare.end()
-        return function_line(name, COMMENT.split(text[at : at + 20])[0].strip() or None), at
+        line, last_match = found
+        return Step(line, text[last_match.end() :].lstrip())
 
-    def _number(self, text: str, at: int) -> tuple[Line, int] | None:
-        match = _NUMBER.match(text, at)
+    def _number(self, text: str) -> _Found:
+        match = _NUMBER.match(text)
         if not match or not (match[2] or match[4]) or match[2] == ",":
             return None
         sign, mantissa, _, letter, exponent_sign, exponent = match.groups("")
@@ -139,7 +136,7 @@ class StepReader:
         if letter:
             keys += "E" + "-" * (exponent_sign not in ("", "+"))
             keys += exponent.lstrip("0") if exponent[2:] else exponent
-        return number_line(keys), match.end()
+        return number_line(keys), match
 
     def _point(self, mantissa: str) -> str:
         """Remove digit grouping, and turn a decimal comma into a point."""
@@ -156,45 +153,58 @@ class StepReader:
             return mantissa.replace(".", "").replace(",", ".")
         return mantissa
 
-    def _text(self, text: str, at: int) -> tuple[Line, int] | None:
-        mark = _APPENDS.match(text, at)
-        if not (match := _QUOTED.match(text, mark.end() if mark else at)):
-            bare = _BARE_APPEND.match(text, at)
-            return bare and (text_line(APPEND + unescape(bare[1])), bare.end())
+    def _text(self, text: str) -> _Found:
+        mark = _APPENDS.match(text)
+        if not (match := _QUOTED.match(text, mark.end() if mark else 0)):
+            bare = _BARE_APPEND.match(text)
+            return bare and (text_line(APPEND + unescape(bare[1])), bare)
         written = _inside(match)
         if mark:
-            return text_line(APPEND + unescape(written)), match.end()
-        start = next((start for start in SURE_MARKS + DOUBTFUL_MARKS if written.startswith(start)), "")
+            return text_line(APPEND + unescape(written)), match
+        start = next(filter(written.startswith, SURE_MARKS + DOUBTFUL_MARKS), "")
         if start in DOUBTFUL_MARKS and written != start and not self._marks_append:
             self.doubts[written] = None
         if start in SURE_MARKS or written in self.doubts:
-            return text_line(APPEND + unescape(written.removeprefix(start))), match.end()
-        return text_line(unescape(written)), match.end()
+            written = APPEND + written.removeprefix(start)
+        return text_line(unescape(written)), match
 
 
-def _module_function(text: str, at: int) -> tuple[Line, int] | None:
+def _function(text: str) -> _Found:
+    if (match := _PLAIN_FUNCTION.match(text)) and (name := known_name(match[0])):
+        return function_line(name), match
+    if not (match := _FUNCTION.match(text)) or not (name := known_name(match[0])):
+        return None
+    at = match.end()
+    if argument := _ARGUMENT.match(text, at):
+        given = argument[2] if argument[2] in "abcde" else argument[2].upper()
+        is_number = given.isascii() and given.isdigit()
+        return function_line(name, int(given) if is_number else given, bool(argument[1])), argument
+    if in_quotes := _QUOTED.match(text, at):
+        return named_line(name, unescape(_inside(in_quotes))), in_quotes
+    if Takes.NAME in FORMS[name] and (bare := _BARE_NAME.match(text, at)):
+        return named_line(name, unescape(bare[1])), bare
+    return function_line(name, COMMENT.split(text[at:].lstrip()[:20])[0].strip() or None), match
+
+
+def _module_function(text: str) -> _Found:
     """Read a module's function, by its XROM numbers or its name. All but a few are refused."""
-    if xrom := _XROM.match(text, at):
+    if xrom := _XROM.match(text):
         if xrom[3]:
             raise missing(f"XROM {xrom[3][:20]}")
-        return module_line(int(xrom[1]), int(xrom[2])), xrom.end()
-    word = _WORD.match(text, at)
+        return module_line(int(xrom[1]), int(xrom[2])), xrom
+    word = _WORD.match(text)
     numbers = word and XROM.get(word[0].upper().replace("≠", "#"))
-    return (module_line(*numbers), word.end()) if word and numbers else None
+    return (module_line(*numbers), word) if word and numbers else None
 
 
-def is_over(text: str, at: int) -> bool:
+def is_over(text: str) -> bool:
     """Is there nothing more on this line, or only a marked comment?"""
-    return at == len(text) or COMMENT.match(text, at) is not None
-
-
-def _skip_blanks(text: str, at: int) -> int:
-    blanks = _BLANKS.match(text, at)
-    return blanks.end() if blanks else at
+    return not text or COMMENT.match(text) is not None
 
 
 def _inside(quotes: re.Match[str]) -> str:
-    return next(group for group in quotes.groups() if group is not None)
+    """Return what stands between the quotes, whichever kind they are."""
+    return "".join(quotes.groups(""))
 
 
 @lru_cache(maxsize=1024)
@@ -205,13 +215,13 @@ def nearest(word: str, cutoff: float = 0.66) -> str | None:
     close = difflib.get_close_matches(word, as_long, n=5, cutoff=cutoff)
     # Of two that are as near, prefer the one with the same letters: a slip of the fingers swaps them.
     same = [spelling for spelling in close if sorted(spelling) == sorted(word)]
-    return _SPELLINGS[(same or close)[0]] if close else None
+    return _SPELLINGS[(same or close)[0]].name if close else None
 
 
-def _unknown(text: str, at: int) -> OddsbookError:
-    """Say why the word at `at` is no instruction."""
-    match = _WORD.match(text, at)
-    if not match or COMMENT.match(text, at):
+def _unknown(text: str) -> OddsbookError:
+    """Say why the first word is no instruction."""
+    match = _WORD.match(text)
+    if not match or is_over(text):
         return OddsbookError("there is no instruction here.")
     word = match[0].upper()
     if word in _KEYBOARD_ONLY:
@@ -222,6 +232,6 @@ def _unknown(text: str, at: int) -> OddsbookError:
         if lacking := re.fullmatch(pattern, word):
             return OddsbookError(f"the HP-41 has no {word}. Use {lacking.expand(instead)}.")
     if word[0] in '"“':
-        return OddsbookError(f"the text {quoted(text[at:])} has no closing quote.")
+        return OddsbookError(f"the text {quoted(text)} has no closing quote.")
     hint = f"The nearest is {nearest(word)}." if nearest(word) else _NOT_A_SLIP
     return OddsbookError(f"there is no instruction {quoted(match[0])}. {hint}")
