@@ -156,8 +156,7 @@ class Strategy:
     def _played(self, move: int) -> Go | Stop:
         """Return what a move comes to, once its choices are made."""
         table = self._table
-        while self._is_choice(table.targets[move]):
-            move = self._solved.picks[table.targets[move]]
+        move = self._solved.played(move)
         target, add = table.targets[move], table.adds[move]
         return Stop(add, table.tags[~target]) if target < 0 else Go(table.states[target], add)
 

@@ -62,7 +62,7 @@ class Reader:
         self._rule = rule
         self._floats = floats
         self._choices = choices
-        self._throw = cache(self._new_throw)
+        self._throw_of = cache(Throw)
         self._endings = {tag: ~place for place, tag in enumerate(dict.fromkeys(rule.tags))}
         self._state_rows: dict[Hashable, int] = {}
         self._choice_rows: dict[_Choice, int] = {}
@@ -94,7 +94,7 @@ class Reader:
             if not can_resume:
                 self._begin_again()
             can_resume = False  # A second attempt has to call `step` anew.
-            row, _ = self._link(start if isinstance(start, Choose) else Go(start), None, None)
+            row, _ = self._link(start if isinstance(start, Choose) else Go(start), None, None, 0)
             self._read_waiting(start, throws, moves)
             return row
 
@@ -138,7 +138,7 @@ class Reader:
     @collector_paused()
     def _read_waiting(self, start: Any, throws: float, moves: float) -> None:
         table, waiting = self.table, self._waiting
-        fixed = None if callable(self._rule.die) else self._throw(self._rule.die)
+        fixed = None if callable(self._rule.die) else self._throw_in(start)
         # With a fixed die, what the states that still wait will cost is known already.
         is_foreseen = fixed is not None and throws == moves == inf
         with Progress(None, _WITH_CHOICES if self._choices else _WITHOUT_CHOICES, "states") as progress:
@@ -152,7 +152,7 @@ class Reader:
                 if choice := waiting.popleft():
                     self._add_choice(choice)
                 else:
-                    throw = fixed or self._throw(self._rule.die_in(table.states[row]))
+                    throw = fixed or self._throw_in(table.states[row])
                     states = len(self._state_rows) - self._finished
                     self._calls += len(throw)
                     calls = states * len(throw) if is_foreseen else self._calls
@@ -162,21 +162,28 @@ class Reader:
                 if (row + 1) % _ROWS_BETWEEN_REPORTS == 0:
                     progress.update(_ROWS_BETWEEN_REPORTS)
 
-    def _new_throw(self, die: Any, options: tuple[Hashable, ...] = ()) -> Throw:
-        if die is not None and die.has_symbols:
+    def _throw_in(self, state: Hashable) -> Throw:
+        die = self._rule.die_in(state)
+        if die.has_symbols:
             if self._floats:
                 raise needs_numbers()
             self.table.has_symbols = True
-        return Throw(die, options)
+        return self._throw_of(die)
+
+    # These run for every move of the rule, so moves in the plainest types take a short way through them.
 
     def _add_throw(self, state: Hashable, throw: Throw) -> None:
-        """Add the row of a state. This and `_link` run for every move of the rule, so they are kept lean."""
         table = self.table
         step = self._rule.step
         if len(table.adds) < _MOVES_WATCHED:
             step = watching_for_changes(step, "this rule's step")
+        add: Amount
         for face in throw:
-            target, add = self._link(step(state, face), state, face)
+            move = step(state, face)
+            if type(move) is Choose:
+                target, add = self._choice_row(move, state, face, 0), 0
+            else:
+                target, add = self._link(move, state, face, 0)
             table.targets.append(target)
             table.adds.append(add)
         table.dice.append(throw)
@@ -188,42 +195,41 @@ class Reader:
         first_move = 1 + options
         table.targets.extend(choice[first_move::2])
         table.adds += choice[first_move + 1 :: 2]
-        table.dice.append(self._throw(None, choice[1:first_move]))
+        table.dice.append(self._throw_of(None, choice[1:first_move]))
         table.sides.append(SIDES[choice[0]])
 
-    def _link(self, move: Any, state: Hashable, face: Hashable, depth: int = 0) -> tuple[int, Amount]:
+    def _link(self, move: Any, state: Hashable, face: Hashable, depth: int) -> tuple[int, Amount]:
         """Return the target of a move and the amount that it adds. A new target gets the next row."""
         kind = type(move)
         try:
-            if kind is Go and type(move.add) is int:
+            if kind is Go and type(add := move.add) is int:
                 row = self._state_rows.get(move.state)
                 if row is None:
                     row = self._state_rows[move.state] = self._new_row(move.state, None)
-                return row, move.add
-            if kind is Stop and type(move.add) is int:
-                return self._endings.setdefault(move.tag, ~len(self._endings)), move.add
+                return row, add
+            if kind is Stop and type(add := move.add) is int:
+                return self._endings.setdefault(move.tag, ~len(self._endings)), add
         except TypeError:
             hashable(move, f"the state or tag from {call(state, face)}")
             raise
-        if kind is Choose and type(move.options) is dict and type(move.by) is str:
-            return self._choice_row(move, state, face, depth), 0
         move = checked(move, state, face)
         if isinstance(move, Choose):
+            check_depth(depth, state, face)
             return self._choice_row(move, state, face, depth), 0
         if isinstance(move.add, Fraction):
             self.table.has_stakes = True
-        return self._link(move._replace(add=0), state, face)[0], move.add
+        return self._link(move._replace(add=0), state, face, depth)[0], move.add
 
     def _choice_row(self, choose: Choose, state: Hashable, face: Hashable, depth: int) -> int:
-        if depth:
-            check_depth(depth, state, face)
-        parts = [choose.by, *choose.options]
-        for option in choose.options.values():
+        options, by = choose
+        if not (type(options) is dict and options and type(by) is str and by in SIDES):
+            options, by = checked(choose, state, face)
+        parts = [by, *options]
+        for option in options.values():
             parts += self._link(option, state, face, depth + 1)
         choice = tuple(parts)
         row = self._choice_rows.get(choice)
         if row is None:
-            checked(choose, state, face)
             if not self._choices:
                 raise open_choice(state, face)
             row = self._choice_rows[choice] = self._new_row(state, choice)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from flint import arb
-from scipy.sparse import csr_matrix, identity
+from scipy.sparse import csr_matrix, identity, triu
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
@@ -25,7 +25,7 @@ EPSILON = np.finfo(LONG).eps
 TINY = 1e-290  # More than underflow can lose.
 
 _QUICK_FACTORING = 10**9  # Multiplications that take about a second.
-_SMALL_LOOP = 30
+_FEW_CLOSING_ROWS = 30
 _ITERATIONS = 1000
 _CORRECTIONS = 2
 
@@ -90,6 +90,10 @@ class Equations:
         system = identity(size, format="csr") - staying
         _, components = connected_components(staying, connection="strong")
         largest = int(np.bincount(components).max())
+        # The rows stand in the order for solving them, so the matrix is triangular but for those that close
+        # a loop. If each loop has few of those, no other order is quicker.
+        closing = np.unique(triu(staying, 1).col)
+        is_in_order = np.bincount(components[closing], minlength=1).max() <= _FEW_CLOSING_ROWS
         if largest**3 > _QUICK_FACTORING:
             work = _factoring_work(system)
             # Equations that are too tangled to factor are mostly those in which play mixes fast.
@@ -99,8 +103,7 @@ class Equations:
                 raise OutOfReach(
                     f"this rule has a loop of {largest:,} states, too tangled to solve in floats."
                 )
-        # The rows stand in the order for solving them, so with small loops the matrix is nearly triangular.
-        order = "NATURAL" if largest <= _SMALL_LOOP else "COLAMD"
+        order = "NATURAL" if is_in_order else "COLAMD"
         try:
             return splu(system.tocsc(), permc_spec=order, diag_pivot_thresh=0, panel_size=1).solve
         except RuntimeError:  # The chance of leaving a loop was rounded to 0.

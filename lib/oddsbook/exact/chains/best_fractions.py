@@ -60,15 +60,23 @@ class ExactBestPlay(BestPlay):
         guess(moves, loops, self._sides, values, self.picks, _CLOSE_ENOUGH)
 
     def _evaluate(self, part: list[int], _risky: set[int]) -> None:
-        solve(part, self._equation, self._values, self._work)
+        """Only the throws need solving. A choice is then worth the move that it comes to."""
+        solve([row for row in part if not self._sides[row]], self._equation, self._values, self._work)
+        for row in part:
+            if self._sides[row]:
+                move = self.played(self.picks[row])
+                self._values[row] = self._values[self._live.targets[move]] + FRACTIONS.number(self.gain(move))
 
     def _equation(self, row: int) -> Equation:
         table = self._live
-        if self._sides[row]:
-            move = self.picks[row]
-            return FRACTIONS.number(self.gain(move)), {table.targets[move]: 1}, 1
-        gain = sum(weight * add for _, add, weight in table.moves(row)) if self._endings is None else 0
-        return gain, table.weights_to(row), table.dice[row].total
+        gain = 0
+        weights: dict[int, int] = {}
+        for thrown, weight in enumerate(table.dice[row].values(), table.starts[row]):
+            move = self.played(thrown)
+            target = table.targets[move]
+            gain += weight * self.gain(move)
+            weights[target] = weights.get(target, 0) + weight
+        return FRACTIONS.number(gain), weights, table.dice[row].total
 
     def _improve(self, part: list[int], side: int, risky: set[int]) -> bool:
         changed = False

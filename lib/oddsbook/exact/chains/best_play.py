@@ -122,6 +122,13 @@ class BestPlay(ABC):
         """Return what a move adds toward the goal."""
         return self.table.adds[move] if self._endings is None else 0
 
+    def played(self, move: int) -> int:
+        """Return the move that a move comes to, once the policy has made any choices that it leads to."""
+        targets = self._live.targets
+        while self._sides[targets[move]]:
+            move = self.picks[targets[move]]
+        return move
+
     def _solve_part(self, part: list[int], suspects: list[int]) -> None:
         """Improve the policy until nothing beats it. Play surely leaves the part, except from `suspects`."""
         table = self._live

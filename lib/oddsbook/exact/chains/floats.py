@@ -53,10 +53,9 @@ class Part:
         self.origin = np.repeat(np.arange(len(rows)), counts)
         self.moves = np.arange(len(self.origin)) + (first - self.starts[:-1])[self.origin]
         self.targets = np.asarray(table.targets)[self.moves]
-        # A search among the rows finds each target's place, or else that of some other row.
-        order = np.argsort(self.rows)
-        nearest = order.take(np.searchsorted(self.rows, self.targets, sorter=order), mode="clip")
-        self.inner = np.where(self.rows[nearest] == self.targets, nearest, -1)
+        places = np.zeros(table.size, np.int32)  # Counted from 1, since zeros cost next to nothing.
+        places[self.rows] = np.arange(len(rows)) + 1
+        self.inner = places[self.targets] - 1
 
     @cached_property
     def chances(self) -> Balls:
