@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from oddsbook.cli.notebook_files import read, to_bytes
-from oddsbook.cli.notebook_page import run_for_a_page
+from oddsbook.cli.notebook_page import run_for_a_page, with_formulas
 from oddsbook.panels.screen import STILL
 from oddsbook.panels.share import IN_JUPYTER, STILL_REMARK
 
@@ -28,7 +28,6 @@ _NEEDS_PYTHON = re.compile(
     r"\b(?:press\s(?:\*\*|a\s|Enter)|click\s|paste\syour|run\s(?:the|these)\s[\w\s]*?\b(?:cells?|notebook)\b)",
     re.IGNORECASE,
 )
-_FORMULA_CELL = re.compile(r'<td(?: style="[^"]*")?>(?:\$|\\\()([^<]+)(?:\$|\\\))</td>')
 _WORKBOOK = f'<a href="{INSTALL}">the installed workbook</a>'
 
 
@@ -77,7 +76,7 @@ def _panel(markup: str) -> str:
 
 def _formulas(markup: str) -> str:
     """Mark the formulas in a table. JupyterLab typesets any, but the site only those that are marked."""
-    return _FORMULA_CELL.sub(r'<td class="math">\\(\1\\)</td>', markup)
+    return with_formulas(markup, lambda latex: rf'<td class="math">\({latex}\)</td>')
 
 
 def _as_slug(anchor: re.Match[str]) -> str:

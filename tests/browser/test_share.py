@@ -23,7 +23,9 @@ def test_a_new_study_is_edited_checked_and_shared(offline, tmp_path, monkeypatch
         'ob.explore(lambda hold=2: {"bust": pig(hold).chance("bust"), "d": ob.d(hold)}, hold=(2, 3))'
     )
     calculator = nbformat.v4.new_code_cell("from oddsbook.hp41.panel import wari_panel\nwari_panel()")
-    notebook.cells = [opening, imports, rule, panel, calculator]
+    symbols = nbformat.v4.new_code_cell('from sympy.abc import p\nob.die({"$a$": p**2, "b": 1 - p**2})')
+    names = nbformat.v4.new_code_cell('ob.die(["$c$", "d"])')
+    notebook.cells = [opening, imports, rule, panel, calculator, symbols, names]
     nbformat.write(notebook, path)
     assert main(["check"]) == 1
     assert "10/3" in capfd.readouterr().out
@@ -36,6 +38,9 @@ def test_a_new_study_is_edited_checked_and_shared(offline, tmp_path, monkeypatch
 
     page = offline(tmp_path / "mine.html")
     expect(page.locator("math mfrac")).to_have_count(1)
+    expect(page.locator("tr", has_text="$a$").locator("math msup")).to_have_text("p2")
+    expect(page.locator("td", has_text="$c$")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("\\(")
     expect(page.locator("main")).not_to_contain_text("Run All")
     still = page.locator(".ob-remark", has_text="This panel is a still picture")
     expect(still.get_by_role("link", name="JupyterLab")).to_be_visible()

@@ -1,6 +1,8 @@
 """A whole notebook as one HTML file, with its panels working and its equations as MathML."""
 
 import html
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +22,36 @@ _OPENING = (
     f"press a button or type in a box, {IN_JUPYTER}.</p>"
 )
 
+# A cell that is one formula: from pandas, or the chance of an outcome in symbols.
+_FORMULA_CELL = re.compile(r'<td(?: style="text-align:left")?>(?:\$|\\\()([^<$]+)(?:\$|\\\))</td>')
+_PLAIN_TEXT = re.compile(r"<[^>]*mathjax_ignore")
+
+
+def with_formulas(markup: str, typeset: Callable[[str], str]) -> str:
+    """Give the LaTeX in a table's cells to `typeset`, for a new cell. Markup may say that it holds none."""
+    if _PLAIN_TEXT.match(markup):
+        return markup
+    return _FORMULA_CELL.sub(lambda cell: typeset(cell[1]), markup)
+
+
+def _mathml(latex: str, display: str = "inline") -> str:
+    """Browsers draw MathML themselves, where MathJax would have to be fetched."""
+    try:
+        return convert(latex.replace("<", r"\lt ").replace(">", r"\gt "), display=display)
+    except Exception:  # Its errors have no common class. What it cannot read is shown as it was typed.
+        return f"<code>{html.escape(latex)}</code>"
+
+
+def _mathml_cell(escaped: str) -> str:
+    return f'<td style="text-align:left">{_mathml(html.unescape(escaped))}</td>'
+
 
 class _MathML(IPythonRenderer):
-    """Browsers draw MathML themselves, where MathJax would have to be fetched."""
-
-    def inline_math(self, body: str, display: str = "inline") -> str:
-        try:
-            return convert(body.replace("<", r"\lt ").replace(">", r"\gt "), display=display)
-        except Exception:  # Its errors have no common class. What it cannot read is shown as it was typed.
-            return f"<code>{self.escape_html(body)}</code>"
+    def inline_math(self, body: str) -> str:
+        return _mathml(body)
 
     def block_math(self, body: str) -> str:
-        return self.inline_math(body, "block")
+        return _mathml(body, "block")
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
@@ -45,13 +65,17 @@ class _Exporter(HTMLExporter):
         return MarkdownWithMath(renderer=renderer).render(source)
 
 
+def _displays(notebook: NotebookNode) -> list[dict[str, str]]:
+    """Return each output's data, by MIME type."""
+    return [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
 def run_for_a_page(notebook: NotebookNode, path: Path, room: int) -> NotebookNode:
     """Run a notebook for a reader who has no Jupyter. Each panel becomes HTML of at most `room` bytes."""
-    for cell in run(notebook, path, **{ROOM_VARIABLE: str(room)}).cells:
-        for data in (output.get("data", {}) for output in cell.get("outputs", ())):
-            words, is_still, _ = data.get("text/plain", "").partition(STILL)
-            if is_still:
-                data["text/html"] = f"<pre>{html.escape(words.strip())}</pre>{STILL_REMARK}"
+    for data in _displays(run(notebook, path, **{ROOM_VARIABLE: str(room)})):
+        words, is_still, _ = data.get("text/plain", "").partition(STILL)
+        if is_still:
+            data["text/html"] = f"<pre>{html.escape(words.strip())}</pre>{STILL_REMARK}"
     return notebook
 
 
@@ -65,8 +89,9 @@ def notebook_page(path: Path, code: bool) -> tuple[bytes, list[NotebookNode]]:
     exporter = _Exporter(template_name="basic", **hidden)
 
     def body(room: int) -> str:
-        run_for_a_page(notebook, path, room)
-        for data in (output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())):
+        for data in _displays(run_for_a_page(notebook, path, room)):
+            if "text/html" in data:
+                data["text/html"] = with_formulas(data["text/html"], _mathml_cell)
             if "text/latex" in data:  # SymPy's equations.
                 data.setdefault("text/markdown", data.pop("text/latex"))
         return exporter.from_notebook_node(notebook, {"folder": str(path.parent)})[0]
