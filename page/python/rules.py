@@ -10,9 +10,10 @@ from subjects import Lines, Played, Subject, counted, has_chances, summary
 
 import oddsbook as ob
 from oddsbook import display
+from oddsbook.errors import OpenChoice
 from oddsbook.model.faces import label
-from oddsbook.model.transitions import NeverStops
 from oddsbook.montecarlo.play_direct import play_games
+from oddsbook.outline import Outline, outline
 from oddsbook.rule import description_of
 
 MAX_GAME_THROWS = 200_000
@@ -24,50 +25,42 @@ MAX_STATES_NAMED = 8
 def subject_of_rule(rule: ob.Rule, lines: Lines) -> Subject:
     """Return the rule's total as a subject or, if it adds nothing, its endings."""
     try:
-        return _stopping(rule, lines)
-    except NeverStops:
-        return _endless(rule, lines)
-    except ob.OutOfReach as refusal:
-        lines.add("warning", f"There is no exact answer: {refusal.reason.rstrip()} It can still be played.")
+        known = outline(rule)
+    except OpenChoice:
+        return subject_of_rule(_best(rule, lines), lines)
+    if known.is_endless:
+        return _endless(rule, known, lines)
+    if known.exact is None:
+        lines.add("warning", f"{known.remark} It can still be played.")
         return Subject("Total", play=partial(_game, rule, True), unit="game")
-    except ob.OddsbookError as error:
-        if "leaves a choice open" not in str(error):
-            raise
-        return _best(rule, lines)
-
-
-def _adds_nothing(rule: ob.Rule) -> bool:
-    return rule.total().mean() == 0 and rule.total().var() == 0
-
-
-def _stopping(rule: ob.Rule, lines: Lines) -> Subject:
-    total = rule.total()
-    endings = rule.endings()
-    if _adds_nothing(rule):
+    if _is_always_zero(known.exact):
         lines.add("reading", "The total is always 0, so the bars show how a game ends.")
-        return Subject("Ending", endings, partial(_game, rule, False), "game", is_total=False)
-    lines.add("reading", summary(total), "Exact total")
-    chances = {label(tag): display.chance(chance) for tag, chance in endings.items() if tag is not None}
-    exact = total if has_chances(total, lines) else None
+        return Subject("Ending", rule.endings(), partial(_game, rule, False), "game", is_total=False)
+    lines.add("reading", summary(known.exact), "Exact total")
+    chances = {label(tag): display.chance(chance) for tag, chance in known.tags.items()}
+    exact = known.exact if has_chances(known.exact, lines) else None
     return Subject("Total", exact, partial(_game, rule, True), "game", endings=chances)
 
 
-def _endless(rule: ob.Rule, lines: Lines) -> Subject:
-    lines.add("reading", f"This rule may never stop. The bars show its state after {ENDLESS_THROWS} throws.")
-    with lines.reporting():
-        shares = rule.long_run().items()
+def _is_always_zero(total: Any) -> bool:
+    return total.mean() == 0 and total.var() == 0
+
+
+def _endless(rule: ob.Rule, known: Outline, lines: Lines) -> Subject:
+    lines.add("reading", known.remark)
+    if known.exact is not None:
+        shares = known.exact.items()
         named = [f"{label(state)}: {display.chance(share)}" for state, share in shares[:MAX_STATES_NAMED]]
         more = "; and more" if len(shares) > MAX_STATES_NAMED else ""
         lines.add("reading", f"In the long run, the share of each state is {'; '.join(named)}{more}.")
-        if rate := rule.rate():
-            lines.add("reading", f"In the long run, a throw adds {display.number(rate)} on average.")
+    lines.add("reading", f"The bars show the state after {ENDLESS_THROWS} throws.")
     play = partial(_game, rule.cut(ENDLESS_THROWS), False)
     return Subject("State", rule.after(ENDLESS_THROWS), play, "game", is_total=False)
 
 
-def _best(rule: ob.Rule, lines: Lines) -> Subject:
+def _best(rule: ob.Rule, lines: Lines) -> ob.Rule:
     best = rule.best().rule
-    if _adds_nothing(best):
+    if _is_always_zero(best.total()):
         raise ob.OddsbookError(
             "this rule leaves choices open, and its total gives no reason to prefer one. "
             'Say what to aim for: end with rule.best("a tag"), or with rule.following(policy).'
@@ -77,7 +70,7 @@ def _best(rule: ob.Rule, lines: Lines) -> Subject:
         "This rule leaves choices open, so it is shown as rule.best() plays it: for the highest mean total. "
         'For another aim, end with rule.best("a tag"), or with rule.following(policy).',
     )
-    return _stopping(best, lines)
+    return best
 
 
 def _game(rule: ob.Rule, is_total: bool, rng: Random) -> Played:

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
 from fractions import Fraction
-from functools import partial
 from inspect import Parameter, signature
 from numbers import Real
 from typing import Any
@@ -19,18 +18,18 @@ from matplotlib.figure import Figure
 
 from oddsbook import display, plots
 from oddsbook._support.panel_messages import for_panel
-from oddsbook.errors import OddsbookError, OutOfReach, ReadingWarning, is_iterable, quoted
+from oddsbook.errors import OddsbookError, ReadingWarning, is_iterable, quoted
 from oddsbook.exact import Chances, Distribution
 from oddsbook.exact.chains.totals import Moments
 from oddsbook.exact.odds import is_yes_or_no
 from oddsbook.model.faces import label
-from oddsbook.model.transitions import NeverStops
 from oddsbook.montecarlo.results import Run
 from oddsbook.notation import describe
+from oddsbook.outline import as_number, outline
 from oddsbook.panels.base import Panel, choice, slider, stops
 from oddsbook.panels.screen import Html, Part, Problem, problem
 from oddsbook.plots.parameters import Notation, as_function, as_notation, named_values, told_apart
-from oddsbook.rule import Rule, workings_of
+from oddsbook.rule import Rule
 from oddsbook.simulation import simulate
 
 _TRIALS = 10_000
@@ -112,9 +111,8 @@ def _shown(result: Any) -> Iterator[Part]:
     elif isinstance(result, Mapping):
         yield from _compared(told_apart(map(label, result), map(as_notation, result.values())))
     elif isinstance(result, _DICE):
-        exact, run, lines = _answers(result)
-        yield "\n".join(lines)
-        drawn = run if exact is None else exact
+        words, drawn, run = _answers(result)
+        yield words
         if drawn is not None:
             yield _drawn(plots.distribution, drawn, run=run)
     elif isinstance(result, Figure | Axes):  # pandas returns the axes.
@@ -139,13 +137,12 @@ def _compared(results: Mapping[str, Any]) -> Iterator[Part]:
     dice, runs = {}, dict[str, Run]()
     for name, result in results.items():
         if isinstance(result, _DICE):
-            exact, run, lines = _answers(result)
-            drawn = run if exact is None else exact
+            words, drawn, run = _answers(result)
             if drawn is not None:
                 dice[name] = drawn
             if run is not None:
                 runs[name] = run
-            yield f"{name}: " + "\n".join(lines)
+            yield f"{name}: {words}"
         else:
             first, *rest = list(_shown(result)) or [None]
             yield from [f"{name}: {first}", *rest] if isinstance(first, str) else [f"{name}:", first, *rest]
@@ -161,70 +158,60 @@ def _drawn(draw: Callable[..., Part], *arguments: Any, **options: Any) -> Part:
         return problem(error)
 
 
-def _answers(x: Any) -> tuple[Any, Run | None, list[str]]:
-    """Return the exact answer and the played one, where there is one, and both in words."""
+def _answers(x: Any) -> tuple[str, Any, Run | None]:
+    """Return what is known in words, the answer to draw if there is one, and any run to draw beside it."""
     if isinstance(x, Run):
-        return None, x, [repr(x)]
-    if not isinstance(x, Rule | Notation):
-        return None if x.has_symbols else x, None, _in_words(x)
-    play: Callable[..., Run]
-    if isinstance(x, Rule):
-        play, lines = partial(simulate, x), []
-    else:
-        play = partial(simulate, x.text, **x.options)
-        lines = [f"{x.text} is {describe(x.text, **x.options)}."]
-    tags: list[Any] = []
-    try:
-        exact = x.total()
-        if isinstance(x, Rule):
-            tags = _named(workings_of(x).table.tags)
-        lines += _in_words(exact)
-        if isinstance(x, Rule):
-            lines += [f"{label(tag)}: {_as_chance(x.chance(tag))}." for tag in tags]
-    except NeverStops:
-        shares = x.long_run()
-        rate = f"This rule may never stop. In the long run a throw adds {_as_number(x.rate())}."
-        exact, _, lines = _answers(shares)
-        return exact, None, [rate, "The state, in the long run:", *lines]
-    except OutOfReach as error:
-        exact = None
-        lines.append(f"No exact answer: {error.reason}")
+        return repr(x), x, x
+    if isinstance(x, Rule | Notation):
+        return _solved_and_played(x)
+    return _in_words(x), None if x.has_symbols else x, None
+
+
+def _solved_and_played(x: Rule | Notation) -> tuple[str, Any, Run | None]:
+    lines = [f"{x.text} is {describe(x.text, **x.options)}."] if isinstance(x, Notation) else []
+    exact, chances, remark, is_endless = outline(x)
+    if is_endless:
+        if exact is None:
+            raise OddsbookError(remark)
+        words, drawn, _ = _answers(exact)
+        return f"{remark}\nThe state, in the long run:\n{words}", drawn, None
+    tags = _named(chances)
+    lines.append(remark or _in_words(exact))
+    lines += [f"{label(tag)}: {_as_chance(chances[tag])}." for tag in tags]
     drawn = None if isinstance(exact, Moments) else exact
+    game, options = (x.text, x.options) if isinstance(x, Notation) else (x, {})
     try:
-        run = play(_TRIALS, seed=1)
+        run = simulate(game, _TRIALS, seed=1, **options)
     except OddsbookError as error:
         if exact is None:
             raise
-        return drawn, None, [*lines, f"Not played: {for_panel(error)}"]
-    if isinstance(x, Rule):
-        tags = tags or _named(run.endings().counts.index)
+        return "\n".join([*lines, f"Not played: {for_panel(error)}"]), drawn, None
+    if isinstance(x, Rule) and exact is None:
+        tags = _named(run.endings().counts.index)
     played = [f"mean {run.mean()}", *(f"{label(tag)} {run.chance(tag)}" for tag in tags)]
-    return drawn, run, [*lines, f"Played {_TRIALS:,} times: {'; '.join(played)}."]
+    lines.append(f"Played {_TRIALS:,} times: {'; '.join(played)}.")
+    return "\n".join(lines), run if drawn is None else drawn, run
 
 
 def _named(tags: Iterable[Any]) -> list[Any]:
     return [tag for tag in tags if tag is not None][:_MOST_LINES]
 
 
-def _in_words(x: Distribution | Chances | Moments) -> list[str]:
+def _in_words(x: Distribution | Chances | Moments) -> str:
     lines = []
     if not isinstance(x, Chances) or x.is_numeric:
         spread = x.std()
         is_float = isinstance(spread, float)
-        lines.append(f"Mean {_as_number(x.mean())}, standard deviation {spread:{'.4g' if is_float else ''}}.")
+        lines.append(f"Mean {as_number(x.mean())}, standard deviation {spread:{'.4g' if is_float else ''}}.")
     if isinstance(x, Chances):
         outcomes = list(x.formal_weights())
         lines += [f"{label(each)}: {_as_chance(x.exactly(each))}" for each in outcomes[:_MOST_LINES]]
         lines += [f"and {len(outcomes) - _MOST_LINES:,} more outcomes."] * (len(outcomes) > _MOST_LINES)
     elif isinstance(x, Distribution) and x.var() and is_yes_or_no(x):
         lines.insert(0, f"The chance of 1 is {display.chance(x.mean())}.")
-    return lines
+    return "\n".join(lines)
 
 
 def _as_chance(value: Any) -> str:
     """Write a chance that may be a formula in symbols."""
     return display.chance(value) if isinstance(value, Fraction) else str(value)
-
-
-def _as_number(value: Any) -> str:
-    return display.number(value) if isinstance(value, Fraction | int) else str(value)
