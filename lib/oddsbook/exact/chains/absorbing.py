@@ -201,21 +201,21 @@ class _PathSums:
         return sum(len(list(self._onward(loop[0]))) for loop in some) / len(some)
 
     def _equation(self, power: int, row: int) -> Equation:
-        weights: dict[int, Any] = {}
-        for other, _, weight in self._moves(row):
-            weights[other] = weights.get(other, 0) + weight
         constant = 1 if power == 0 and self._origins and row in self._origins else 0
         for lower in range(power):
-            constant += comb(power, lower) * self._gained(row, power - lower, self._values[lower])
-        return constant, weights, 1 if row < 0 else self._table.dice[row].total
+            sums = self._values[lower]
+            gains = self._weights(row, power - lower).items()
+            gained = sum(FRACTIONS.number(gain) * sums[other] for other, gain in gains if gain)
+            constant += comb(power, lower) * gained
+        return constant, self._weights(row, 0), 1 if row < 0 else self._table.dice[row].total
 
-    def _gained(self, row: int, power: int, sums: Values) -> Any:
-        """Return the weighted sum of `sums` over a row's moves, each times a power of its amount."""
-        gains: dict[int, Any] = {}
+    def _weights(self, row: int, power: int) -> dict[int, Any]:
+        """Return the weight of a row's moves to each other row, with each times a power of its amount."""
+        is_plain = power == 0 or self._by_throws
+        weights: dict[int, Any] = {}
         for other, add, weight in self._moves(row):
-            gain = weight if self._by_throws else weight * add**power
-            gains[other] = gains.get(other, 0) + gain
-        return sum(FRACTIONS.number(gain) * sums[other] for other, gain in gains.items() if gain)
+            weights[other] = weights.get(other, 0) + (weight if is_plain else weight * add**power)
+        return weights
 
 
 def _forward_sums(table: Transitions, starts: tuple[int, ...], by_throws: bool) -> _PathSums:
