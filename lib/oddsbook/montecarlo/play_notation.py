@@ -75,6 +75,9 @@ class Bytecode:
     def _emit(self, op: Op, a: int = 0, b: int = 0, c: int = 0, d: int = 0, e: int = 0) -> None:
         self.lines.append([op.value, a, b, c, d, e])
 
+    def _negate(self, up_to: int = _FAR) -> None:
+        self._emit(Op.REPLACE, -_FAR, up_to, -1)
+
     def _value(self, node: Node) -> float:
         match node:
             case tree.Number():
@@ -84,7 +87,7 @@ class Bytecode:
                 return self._value(node.inner)
             case tree.Call(name="-" | "abs"):
                 size = self._value(node.arguments[0])
-                self._emit(Op.NEGATE if node.name == "-" else Op.ABS)
+                self._negate(_FAR if node.name == "-" else 0)
                 return size
             case tree.Call():
                 return self._extreme(node)
@@ -93,7 +96,7 @@ class Bytecode:
                 for sign, operand in node.rest:
                     other = self._value(operand)
                     if sign == "-":
-                        self._emit(Op.NEGATE)
+                        self._negate()
                     self._emit(_ARITHMETIC[sign])
                     size = size * other if sign == "*" else size if sign == "/" else size + other
                     size = min(size, 1e100)
@@ -130,11 +133,11 @@ class Bytecode:
         for argument in node.arguments:
             sizes.append(self._value(argument))
             if node.name == "min":
-                self._emit(Op.NEGATE)
+                self._negate()
             if len(sizes) > 1:
                 self._emit(Op.MAX)
         if node.name == "min":
-            self._emit(Op.NEGATE)
+            self._negate()
         return max(sizes)
 
     def _die(self, die: DieType) -> int:
@@ -177,9 +180,12 @@ class Bytecode:
         for step in pool.steps:
             match step:
                 case tree.Keep():
-                    mirrored = [Op.NEGATE] * (step.highest == step.drop)
-                    for op in (*mirrored, Op.KEEP_HIGHEST, *mirrored):
-                        self._emit(op, step.number, step.drop)
+                    mirrored = step.highest == step.drop
+                    if mirrored:
+                        self._negate()
+                    self._emit(Op.KEEP_HIGHEST, step.number, step.drop)
+                    if mirrored:
+                        self._negate()
                     dice = dice if step.drop else min(dice, step.number)
                 case tree.Replace():
                     self._emit(Op.REPLACE, *_ends(step.on), step.times, step.plus)

@@ -9,10 +9,11 @@ Faces are drawn as in Brackett-Rozinsky and Lemire, "Batched Ranged Random Integ
 """
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
-from numba import int64, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean, int64, uint64
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from oddsbook.limits import MAX_HELD_DICE, MAX_TOTAL
@@ -38,15 +39,13 @@ class Op(IntEnum):
     COUNT = 9  # low and high of a success, then of a failure
     JOIN = 10
     TOTAL = 11  # whether the sum might overflow
-    NEGATE = 12
-    ABS = 13
-    ADD = 14
-    MULTIPLY = 15
-    DIVIDE = 16
-    MAX = 17
-    COMPARE = 18  # the result if below, if equal, if above
-    SWAP = 19
-    PARITY = 20
+    ADD = 12
+    MULTIPLY = 13
+    DIVIDE = 14
+    MAX = 15
+    COMPARE = 16  # the result if below, if equal, if above
+    SWAP = 17
+    PARITY = 18
 
 
 @compiled
@@ -56,7 +55,7 @@ def fair_words(rng: State, size: int, count: int) -> Places:
     `rng` is the state of NumPy's SFC64 generator, which is stepped here because a call into NumPy for each
     word would cost more than the dice do. What is left of the last 64 bits is thrown away.
     """
-    a, b, c, counter = rng[0], rng[1], rng[2], rng[3]
+    a, b, c, counter = rng
     words, found = np.empty(count + 1, np.uint32), uint64(0)
     faces, surplus = np.uint32(size), np.uint32((1 << 32) % size)
     while found < uint64(count):
@@ -92,6 +91,16 @@ def _next_digits(words: Places, sides: np.uint32, first: int, faces: Ints) -> No
         faces[i], words[i] = int64(product >> uint64(32)) + first, np.uint32(product)
 
 
+@intrinsic
+def _trailing_zeros(_typing: Any, word: Any) -> Any:
+    """Count the zeros below a word's lowest one, by the processor's own instruction."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), generate
+
+
 @compiled
 def _passing(values: Ints, low: int, high: int) -> Places:
     """Return the places of the values from `low` to `high`, testing 64 at a time.
@@ -105,7 +114,7 @@ def _passing(values: Ints, low: int, high: int) -> Places:
             passed |= uint64(uint64(values[uint64(start + i)]) - uint64(low) <= span) << uint64(i)
         while passed:
             for _ in range(10):
-                places[found] = uint64(start) + trailing_zeros(passed)
+                places[found] = uint64(start) + _trailing_zeros(passed)
                 passed, found = passed & (passed - uint64(1)), found + uint64(passed != 0)
     for i in range(len(values) & -64, len(values)):
         places[found] = i
@@ -114,17 +123,9 @@ def _passing(values: Ints, low: int, high: int) -> Places:
 
 
 @compiled
-def _picked(items: Places, places: Places) -> Places:
-    picked = np.empty(len(places), np.uint32)
-    for i in range(len(places)):
-        picked[i] = items[places[i]]
-    return picked
-
-
-@compiled
 def throw(rng: State, die: Ints, listed: Ints, count: int) -> Ints:
     """Return `count` throws of one kind of die."""
-    sides, first, place, open_ended = die[0], die[1], die[2], die[3]
+    sides, first, place, open_ended = die
     values = uniform(rng, sides, first, count)
     if place >= 0:
         for i in range(count):
@@ -134,7 +135,7 @@ def throw(rng: State, die: Ints, listed: Ints, count: int) -> Ints:
         for end, step, low, high in ((sides, 1, sides - half + 1, sides), (1, -1, 1, half)):
             running = _passing(values, end, end)
             while len(running):
-                running = _picked(running, _passing(uniform(rng, sides, first, len(running)), low, high))
+                running = running[_passing(uniform(rng, sides, first, len(running)), low, high)]
                 for i in running:
                     values[i] += step
     return values
@@ -148,20 +149,11 @@ def throw_again(
     again = _passing(values, low, high)
     while len(again):
         fresh = throw(rng, die, listed, len(again))
-        for i in range(len(again)):
-            values[again[i]] = values[again[i]] * add + fresh[i]
+        for i, place in enumerate(again):
+            values[place] = values[place] * add + fresh[i]
         if once:
             break
-        again = _picked(again, _passing(fresh, low, high))
-
-
-@compiled
-def copy(source: Ints | Places, target: Ints | Places, start: int) -> int:
-    """Copy `source` into `target` from `start` on, and return where it ends."""
-    room = target[start:]
-    for i in range(len(source)):
-        room[i] = source[i]
-    return start + len(source)
+        again = again[_passing(fresh, low, high)]
 
 
 @compiled
@@ -169,41 +161,45 @@ def explode(
     rng: State, die: Ints, listed: Ints, values: Ints, owners: Places, width: int, line: Ints
 ) -> tuple[Ints, Places]:
     """Return the new dice: one for each that the `line` of the program says explodes."""
-    penalty, low, high, once, cap = int64(line[0] == Op.PENETRATE), line[2], line[3], line[4], line[5]
-    in_rows, held, added = len(values) - len(owners), 0, np.zeros(width if cap else 0, np.int64)
+    op, _, low, high, once, cap = line
+    penalty = 1 if op == Op.PENETRATE else 0
+    added = np.zeros(width, np.int64)
+    held = 0
     parents = _passing(values, low, high)
+    in_rows = len(values) - len(owners)
     first_odd = len(parents)
     while first_odd and parents[first_odd - 1] >= in_rows:
         first_odd -= 1
         parents[first_odd] = owners[parents[first_odd] - in_rows]
     for i in range(first_odd):
         parents[i] &= np.uint32(width - 1)
-    rounds = [(values[:0], owners[:0])]
+    rounds = []
     while len(parents):
         if cap:
             turns = np.empty(len(parents), np.int64)
             for i, trial in enumerate(parents):
                 added[trial] = turns[i] = added[trial] + 1
-            parents = _picked(parents, _passing(turns, int64(1), cap))
+            parents = parents[_passing(turns, int64(1), cap)]
         held += len(parents)
         if held > MAX_HELD_DICE:
             raise MemoryError
         fresh = throw(rng, die, listed, len(parents))
         rounds.append((fresh, parents))
-        parents = parents[:0] if once else _picked(parents, _passing(fresh, low, high))
-    all_values, all_owners, end = np.empty(held, np.int64), np.empty(held, np.uint32), int64(0)
+        parents = parents[:0] if once else parents[_passing(fresh, low, high)]
+    all_values, all_owners, end = np.empty(held, np.int64), np.empty(held, np.uint32), uint64(0)
     for fresh, parents in rounds:
-        copy(fresh, all_values, end)
-        end = copy(parents, all_owners, end)
-    for i in range(held if penalty else 0):
-        all_values[i] -= penalty
+        for i in range(len(fresh)):
+            all_values[end] = fresh[i] - penalty
+            all_owners[end] = parents[i]
+            end += uint64(1)
     return all_values, all_owners
 
 
 @compiled
 def _order(values: Ints, width: int, upper: int, lower: int) -> None:
     """Swap dice between two rows so that, in each trial, the row `upper` has the higher."""
-    above, below = values[upper * width : (upper + 1) * width], values[lower * width : (lower + 1) * width]
+    above = values[upper * width :]
+    below = values[lower * width :]
     for i in range(width):
         above[i], below[i] = max(above[i], below[i]), min(above[i], below[i])
 
@@ -235,9 +231,9 @@ def keep_highest(values: Ints, owners: Places, width: int, number: int, drop: bo
                     _order(values, width, turn, other)
                 else:
                     _order(values, width, rows - 1 - other, rows - 1 - turn)
-        for i in range(len(owners)):
+        for i, trial in enumerate(owners):
             spare = values[in_rows + i]
-            for place in range(int64(owners[i]), kept * width, width):
+            for place in range(int64(trial), kept * width, width):
                 values[place], spare = max(values[place], spare), min(values[place], spare)
         return values[: kept * width], owners[:0]
 
@@ -247,18 +243,18 @@ def keep_highest(values: Ints, owners: Places, width: int, number: int, drop: bo
     for trial in range(width):
         ends[trial + 1] += ends[trial] + rows
     by_trial, trials = np.empty(len(values), np.int64), np.empty(len(values), np.uint32)
-    for i in range(len(values)):
+    for i, value in enumerate(values):
         trial = i & (width - 1) if i < in_rows else int64(owners[i - in_rows])
-        by_trial[ends[trial]] = values[i]
+        by_trial[ends[trial]] = value
         ends[trial] += 1
     start = held = 0
-    for trial in range(width):
-        hand = by_trial[start : ends[trial]]
+    for trial, end in enumerate(ends[:width]):
+        hand = by_trial[start:end]
         _sort(hand)
         for value in hand[number if drop else max(len(hand) - number, 0) :]:
             by_trial[held], trials[held] = value, trial
             held += 1
-        start = ends[trial]
+        start = end
     return by_trial[:held], trials[:held]
 
 
@@ -296,9 +292,9 @@ def _total(values: Ints, owners: Places, width: int, guarded: bool) -> Ints:
             for i in range(width):
                 totals[i] += row[i]
     odd = values[in_rows:]
-    for i in range(len(owners)):
-        totals[owners[i]] += odd[i]
-        if guarded and abs(totals[owners[i]]) > MAX_TOTAL:
+    for i, trial in enumerate(owners):
+        totals[trial] += odd[i]
+        if guarded and abs(totals[trial]) > MAX_TOTAL:
             raise OverflowError
     return totals
 
@@ -321,14 +317,12 @@ def _owners(numbers: Ints) -> Places:
 
 @compiled
 def _joined(a: Ints, a_owners: Places, b: Ints, b_owners: Places) -> tuple[Ints, Places]:
-    values, owners = np.empty(len(a) + len(b), np.int64), np.empty(len(a_owners) + len(b_owners), np.uint32)
-    if len(values) > MAX_HELD_DICE:
+    if len(a) + len(b) > MAX_HELD_DICE:
         raise MemoryError
-    a_rows, b_rows, end = len(a) - len(a_owners), len(b) - len(b_owners), int64(0)
-    for part in (a[:a_rows], b[:b_rows], a[a_rows:], b[b_rows:]):
-        end = copy(part, values, end)
-    copy(b_owners, owners, copy(a_owners, owners, int64(0)))
-    return values, owners
+    a_rows = len(a) - len(a_owners)
+    b_rows = len(b) - len(b_owners)
+    values = np.concatenate((a[:a_rows], b[:b_rows], a[a_rows:], b[b_rows:]))
+    return values, np.concatenate((a_owners, b_owners))
 
 
 @compiled
@@ -347,19 +341,9 @@ def _count(values: Ints, owners: Places, width: int, low: int, high: int) -> Int
 
 
 @compiled
-def _in_place(op: int, values: Ints, low: int, high: int, times: int, plus: int) -> None:
-    if op == Op.NEGATE:
-        for i in range(len(values)):
-            values[i] = -values[i]
-    elif op == Op.ABS:
-        for i in range(len(values)):
-            values[i] = abs(values[i])
-    elif op == Op.PARITY:
-        for i in range(len(values)):
-            values[i] &= 1
-    else:
-        for i in range(len(values)):
-            values[i] = values[i] * times + plus if low <= values[i] <= high else values[i]
+def _replace(values: Ints, low: int, high: int, times: int, plus: int) -> None:
+    for i in range(len(values)):
+        values[i] = values[i] * times + plus if low <= values[i] <= high else values[i]
 
 
 @compiled
@@ -381,7 +365,7 @@ def play(
     for done in range(0, len(spill), width):
         stack = [(np.empty(0, np.int64), nobody)]
         for line in program:
-            op, a, b, c, d = line[0], line[1], line[2], line[3], line[4]
+            op, a, b, c, d, _ = line
             values, owners = stack[-1]
             if op == Op.NUMBER:
                 stack.append((np.full(width, a, np.int64), nobody))
@@ -390,36 +374,38 @@ def play(
             elif op == Op.THROW_SO_MANY:
                 owners = _owners(values)
                 stack[-1] = throw(rng, dice[a], listed, len(owners)), owners
-            elif op == Op.REROLL or op == Op.COMPOUND:
+            elif op in (Op.REROLL, Op.COMPOUND):
                 throw_again(rng, dice[a], listed, values, b, c, op == Op.COMPOUND, d != 0)
-            elif op == Op.EXPLODE or op == Op.PENETRATE:
+            elif op in (Op.EXPLODE, Op.PENETRATE):
                 stack.append(explode(rng, dice[a], listed, values, owners, width, line))
             elif op == Op.KEEP_HIGHEST:
                 stack[-1] = keep_highest(values, owners, width, a, b != 0)
             elif op == Op.TOTAL:
                 stack[-1] = _total(values, owners, width, a != 0), nobody
             elif op == Op.COUNT:
-                stack[-1] = _count(values, owners, width, a, b), nobody
+                successes = _count(values, owners, width, a, b)
                 if c <= d:
-                    successes, failures = stack[-1][0], _count(values, owners, width, c, d)
-                    for i in range(width):
-                        successes[i] -= failures[i]
+                    successes -= _count(values, owners, width, c, d)
+                stack[-1] = successes, nobody
             elif op == Op.SWAP:
                 stack[-2], stack[-1] = stack[-1], stack[-2]
             elif op == Op.JOIN:
                 stack.pop()
-                stack[-1] = _joined(stack[-1][0], stack[-1][1], values, owners)
+                stack[-1] = _joined(*stack[-1], values, owners)
             elif op == Op.COMPARE:
                 stack.pop()
                 left = stack[-1][0]
                 for i in range(width):
                     left[i] = a if left[i] < values[i] else b if left[i] == values[i] else c
-            elif op == Op.ADD or op == Op.MULTIPLY or op == Op.DIVIDE or op == Op.MAX:
+            elif op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.MAX):
                 stack.pop()
                 _arithmetic(op, stack[-1][0], values)
+            elif op == Op.PARITY:
+                for i in range(len(values)):
+                    values[i] &= 1
             else:
-                _in_place(op, values, a, b, c, d)
-        outcomes = stack[-1][0]
+                _replace(values, a, b, c, d)
+        outcomes, _ = stack[-1]
         for i in range(min(width, len(spill) - done)):
             cell = uint64(outcomes[i] - origin)
             if cell < cells:
