@@ -29,11 +29,12 @@ def table() -> str:
                 order.append(target)
             row[symbol] = order.index(target) if action is Shift else ~grammar.rules.index(target)
         states.append({symbol.replace("$", ""): entry for symbol, entry in row.items()})
+    accepting = order.index(lalr.end_states["start"])
+    states[accepting]["END"] = accepting  # The end of the text is then taken like any other token.
 
     parts = {
         "terminals": {terminal.name: terminal.pattern.to_regexp() for terminal in terminals},
         "rules": [[rule.origin.name, len(rule.expansion), rule.alias] for rule in grammar.rules],
-        "accept": order.index(lalr.end_states["start"]),
     }
     lines = [f'"{name}": {json.dumps(part)}' for name, part in parts.items()]
     lines.append('"states": [\n' + ",\n".join(map(json.dumps, states)) + "\n]")

@@ -9,10 +9,25 @@ from oddsbook.limits import MAX_HELD_DICE, MAX_TOTAL, MAX_TRIAL_THROWS
 from oddsbook.montecarlo.kernels.notation import Ints, Op, play
 from oddsbook.montecarlo.parallel import power_of_two
 from oddsbook.montecarlo.tally import too_large
-from oddsbook.notation import tree
-from oddsbook.notation.bounds import pool_reach, reach
+from oddsbook.notation.bounds import reach
 from oddsbook.notation.messages import refusal
-from oddsbook.notation.tree import DieType, Expression, Node, Roll, Threshold, loose
+from oddsbook.notation.tree import (
+    Arithmetic,
+    Brackets,
+    Call,
+    Comparison,
+    DieType,
+    Explode,
+    Expression,
+    Keep,
+    Node,
+    Number,
+    Replace,
+    Reroll,
+    Roll,
+    Threshold,
+    loose,
+)
 
 _BLOCK_DICE = 1 << 14  # A block's dice stay in the processor's cache.
 _CHUNK_STEPS = 1 << 23  # A chunk takes some hundredths of a second.
@@ -31,18 +46,18 @@ class Sampler:
         self._lines = np.array(program.lines, np.int64)
         self._dice = np.array(program.dice, np.int64).reshape(-1, 4)
         self._listed = np.array(program.listed, np.int64)
-        self._width = power_of_two(min(_BLOCK_DICE / program.largest, 2048))
         self.chunk_size = power_of_two(min(_CHUNK_STEPS / (program.throws + len(program.lines)), 1 << 20))
-        self._width = min(self._width, self.chunk_size)
+        self._width = power_of_two(min(_BLOCK_DICE / program.largest, 2048, self.chunk_size))
 
-        low, high = reach(expression.root)
+        low, high = self.bounds = reach(expression.root)
         if low > MAX_TOTAL or high < -MAX_TOTAL:
             raise too_large("this expression is always very large")
         self._origin = int(max(low, min(high - _CELLS + 1, -_CELLS // 2)))
 
     def __call__(self, seed: np.random.SeedSequence, trials: int) -> tuple[Ints, Ints]:
         rng = np.random.SFC64(seed).state["state"]["state"]
-        counts, spill = np.zeros(_CELLS, np.int64), np.empty(trials, np.int64)
+        counts = np.zeros(_CELLS, np.int64)
+        spill = np.empty(trials, np.int64)
         try:
             spilt = play(rng, self._lines, self._dice, self._listed, self._width, self._origin, counts, spill)
         except OverflowError:
@@ -68,43 +83,45 @@ class Bytecode:
         self.lines: list[list[int]] = []
         self.dice: list[list[int]] = []
         self.listed: list[int] = []
-        self.throws, self.largest = 0.0, 1.0
+        self.throws = 0.0
+        self.largest = 1.0
         self._text = expression.text
         self._value(expression.root)
 
     def _emit(self, op: Op, a: int = 0, b: int = 0, c: int = 0, d: int = 0, e: int = 0) -> None:
         self.lines.append([op.value, a, b, c, d, e])
 
-    def _negate(self, up_to: int = _FAR) -> None:
-        self._emit(Op.REPLACE, -_FAR, up_to, -1)
+    def _negate_if(self, wanted: bool) -> None:
+        if wanted:
+            self._emit(Op.REPLACE, -_FAR, _FAR, -1)
 
     def _value(self, node: Node) -> float:
         match node:
-            case tree.Number():
+            case Number():
                 self._emit(Op.NUMBER, node.value)
                 return float(abs(node.value))
-            case tree.Brackets():
+            case Brackets():
                 return self._value(node.inner)
-            case tree.Call(name="-" | "abs"):
+            case Call(name="-" | "abs"):
                 size = self._value(node.arguments[0])
-                self._negate(_FAR if node.name == "-" else 0)
+                self._emit(Op.REPLACE, -_FAR, _FAR if node.name == "-" else 0, -1)
                 return size
-            case tree.Call():
+            case Call():
                 return self._extreme(node)
-            case tree.Arithmetic():
+            case Arithmetic():
                 size = self._value(node.first)
                 for sign, operand in node.rest:
                     other = self._value(operand)
-                    if sign == "-":
-                        self._negate()
+                    self._negate_if(sign == "-")
                     self._emit(_ARITHMETIC[sign])
-                    size = size * other if sign == "*" else size if sign == "/" else size + other
+                    if sign != "/":
+                        size = size * other if sign == "*" else size + other
                     size = min(size, 1e100)
                 return size
-            case tree.Comparison():
+            case Comparison():
                 self._value(node.left)
                 self._value(node.right)
-                sign = "<>" if node.sign == "!=" else node.sign
+                sign = node.sign.replace("!=", "<>")
                 self._emit(Op.COMPARE, "<" in sign, "=" in sign, ">" in sign)
                 return 1.0
             case Roll():
@@ -127,17 +144,15 @@ class Bytecode:
             low, high = reach(pool)
             self._emit(Op.TOTAL, max(-low, high) > _SAFE_SUM)
 
-    def _extreme(self, node: tree.Call) -> float:
+    def _extreme(self, node: Call) -> float:
         """The lowest is minus the highest of the negatives."""
         sizes = []
         for argument in node.arguments:
             sizes.append(self._value(argument))
-            if node.name == "min":
-                self._negate()
+            self._negate_if(node.name == "min")
             if len(sizes) > 1:
                 self._emit(Op.MAX)
-        if node.name == "min":
-            self._negate()
+        self._negate_if(node.name == "min")
         return max(sizes)
 
     def _die(self, die: DieType) -> int:
@@ -149,7 +164,8 @@ class Bytecode:
         return len(self.dice) - 1
 
     def _spend(self, pool: Roll, throws: float, dice: float) -> None:
-        self.throws, self.largest = self.throws + throws, max(self.largest, dice)
+        self.throws += throws
+        self.largest = max(self.largest, dice)
         if not self.throws <= MAX_TRIAL_THROWS:
             cause = f"one trial of this would need more than the limit of {MAX_TRIAL_THROWS:,} throws."
             raise refusal(self._text, pool.span, cause, "Throw fewer dice, or let them stop sooner.")
@@ -157,51 +173,55 @@ class Bytecode:
     def _pool(self, pool: Roll) -> tuple[float, float]:
         """Return the typical number of dice, and the typical size of one."""
         kind = self._die(pool.die) if pool.die else -1
-        dice, size = 0.0, 0.0
-        if pool.number is None or pool.die is None:
-            for index, member in enumerate(pool.members):
-                inner = loose(member)
-                more, each = self._pool(inner) if inner else (1, self._value(member))
-                dice, size = dice + more, max(size, each)
-                if index:
-                    self._emit(Op.JOIN)
-            self._spend(pool, 0, dice)
-        else:
-            size = max(-pool.die.faces[0], pool.die.faces[-1])
-            if isinstance(pool.number, tree.Number):
-                dice = pool.number.value
-                self._emit(Op.THROW, kind, pool.number.value)
-            else:
-                dice = self._value(pool.number)
-                dice = min(dice, pool_reach(pool._replace(steps=()))[0][1])
-                self._emit(Op.THROW_SO_MANY, kind)
-            self._spend(pool, dice, dice)
-
+        dice, size = self._members(pool) if pool.members else self._throw(pool, kind)
         for step in pool.steps:
             match step:
-                case tree.Keep():
-                    mirrored = step.highest == step.drop
-                    if mirrored:
-                        self._negate()
+                case Keep():
+                    keeps_lowest = step.highest == step.drop
+                    self._negate_if(keeps_lowest)
                     self._emit(Op.KEEP_HIGHEST, step.number, step.drop)
-                    if mirrored:
-                        self._negate()
+                    self._negate_if(keeps_lowest)
                     dice = dice if step.drop else min(dice, step.number)
-                case tree.Replace():
+                case Replace():
                     self._emit(Op.REPLACE, *_ends(step.on), step.times, step.plus)
                     size = max(size, step.plus)
-                case tree.Reroll():
+                case Reroll():
                     self._emit(Op.REROLL, kind, *_ends(step.on), step.once)
                     self._spend(pool, dice * (1 if step.once else _run(pool, step.on)), dice)
-                case tree.Explode():
+                case Explode():
                     self._emit(_EXPLOSIONS[step.mark], kind, *_ends(step.on), step.once, step.cap)
-                    if step.mark != "!!":
-                        self._emit(Op.JOIN)
                     run = 2 if step.once or step.cap else _run(pool, step.on)
                     extra = step.cap or dice * (run - 1)
-                    dice, size = (dice, size * run) if step.mark == "!!" else (dice + extra, size)
+                    if step.mark == "!!":
+                        size *= run
+                    else:
+                        self._emit(Op.JOIN)
+                        dice += extra
                     self._spend(pool, extra, dice)
         return dice, size
+
+    def _members(self, pool: Roll) -> tuple[float, float]:
+        dice = size = 0.0
+        for index, member in enumerate(pool.members):
+            inner = loose(member)
+            more, each = self._pool(inner) if inner else (1, self._value(member))
+            dice += more
+            size = max(size, each)
+            if index:
+                self._emit(Op.JOIN)
+        self._spend(pool, 0, dice)
+        return dice, size
+
+    def _throw(self, pool: Roll, kind: int) -> tuple[float, float]:
+        assert pool.number and pool.die
+        if isinstance(pool.number, Number):
+            dice: float = pool.number.value
+            self._emit(Op.THROW, kind, pool.number.value)
+        else:
+            dice = min(self._value(pool.number), reach(pool.number)[1])
+            self._emit(Op.THROW_SO_MANY, kind)
+        self._spend(pool, dice, dice)
+        return dice, max(-pool.die.faces[0], pool.die.faces[-1])
 
 
 def _ends(threshold: Threshold) -> tuple[int, int]:

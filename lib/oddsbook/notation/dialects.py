@@ -6,15 +6,31 @@ its classes Die and DiceTerm where those are silent. Avrae follows the source of
 
 import re
 from itertools import groupby, pairwise
+from typing import ClassVar
 
 from oddsbook.errors import quoted
-from oddsbook.notation import tree
-from oddsbook.notation.bounds import pool_reach
+from oddsbook.notation.bounds import most_dice, pool_reach
 from oddsbook.notation.messages import printable
 from oddsbook.notation.translator import Modifier, Translator, Value, constant, is_one_die, unlabelled
-from oddsbook.notation.tree import DieType, Node, Roll, Threshold, loose, operands
+from oddsbook.notation.tree import (
+    Arithmetic,
+    Brackets,
+    Comparison,
+    DieType,
+    Explode,
+    Keep,
+    Node,
+    Number,
+    Replace,
+    Reroll,
+    Roll,
+    Threshold,
+    loose,
+    operands,
+)
 
-_FATE, _COIN = DieType(range(-1, 2)), DieType(range(2))
+_FATE = DieType(range(-1, 2))
+_COIN = DieType(range(2))
 _FOR_THE_TOTAL = "To test the total, write {[[2d6 + d8]]}>10."
 _LISTED_FACES = 1_000  # Several thresholds are merged face by face.
 
@@ -24,9 +40,13 @@ def _unstated(mark: str, roll: Roll) -> int:
     return roll.die.faces[-1] if roll.die and mark[0] == "x" else 1
 
 
-def _keep(mark: str, number: int) -> tree.Keep:
+def _keep(mark: str, number: int) -> Keep:
     """k keeps the highest and d drops the lowest, unless h or l follows."""
-    return tree.Keep(number, highest=mark[-1] in "kh", drop=mark[0] != "k")
+    return Keep(number, highest=mark[-1] in "kh", drop=mark[0] != "k")
+
+
+def _counted(roll: Roll, success: Threshold, failure: Threshold | None = None) -> Roll:
+    return roll._replace(success=success, failure=failure)
 
 
 def _merged(tests: list[Threshold], roll: Roll) -> Threshold | None:
@@ -35,12 +55,19 @@ def _merged(tests: list[Threshold], roll: Roll) -> Threshold | None:
         return tests[0]
     low, high = pool_reach(roll)[1]
     low, high = int(min(low, roll.die.faces[0])), int(max(high, roll.die.faces[-1]))
-    hits = [v for v in range(low, min(high, low + _LISTED_FACES) + 1) if any(t.passes(v) for t in tests)]
-    ends = {"<=": range(low, low + len(hits)), ">=": range(high + 1 - len(hits), high + 1)}
-    for sign, faces in ends.items():
-        if hits == list(faces) and high - low <= _LISTED_FACES:
-            return Threshold(sign, faces.stop - 1 if sign == "<=" else faces.start)
+    if high - low > _LISTED_FACES:
+        return None
+    hits = [face for face in range(low, high + 1) if any(test.passes(face) for test in tests)]
+    if hits == list(range(low, low + len(hits))):
+        return Threshold("<=", low + len(hits) - 1)
+    if hits == list(range(high + 1 - len(hits), high + 1)):
+        return Threshold(">=", hits[0])
     return None
+
+
+def _overlap(one: Threshold, other: Threshold) -> bool:
+    lows, highs = zip(one.ends(), other.ends(), strict=True)
+    return max(lows) <= min(highs)
 
 
 def _without(reader: Translator, roll: Roll, tests: list[Threshold]) -> Roll:
@@ -55,9 +82,14 @@ def _without(reader: Translator, roll: Roll, tests: list[Threshold]) -> Roll:
 class Roll20(Translator):
     """Signs include their number. Rerolls and explosions come first, then keeping, then counting."""
 
-    name, functions, comment = "Roll20", "floor|ceil|round|abs", r"\\|(?<=\s)[a-z][^-+*/%()0-9]*\Z"
-    marks, bare_marks = r"![!p]?|ro?|[kd][hl]?|c[sf]|f|s[ad]?|m(?!t)|(?=[<>=])", r"[kd][hl]?|s[ad]?"
-    dice_kinds, before_comment, caps = {"f": _FATE}, "\\", r"(?<=m)[0-9]+(?=[<>=])"
+    name = "Roll20"
+    functions = "floor|ceil|round|abs"
+    comment = r"\\|(?<=\s)[a-z][^-+*/%()0-9]*\Z"
+    marks = r"![!p]?|ro?|[kd][hl]?|c[sf]|f|s[ad]?|m(?!t)|(?=[<>=])"
+    bare_marks = r"[kd][hl]?|s[ad]?"
+    dice_kinds: ClassVar = {"f": _FATE}
+    before_comment = "\\"
+    caps = r"(?<=m)[0-9]+(?=[<>=])"
 
     def on(self, modifier: Modifier, default: int | None = None) -> Threshold:
         sign, number = super().on(modifier, default)
@@ -69,15 +101,15 @@ class Roll20(Translator):
     def test(self) -> Value:
         """A target after a sum applies as if the sum stood in braces."""
         value = super().test()
-        terms = [term for _, term in operands(value)] if isinstance(value, tree.Arithmetic) else []
-        if {bool(loose(term)) for term in terms if isinstance(term, Roll | tree.Comparison)} == {True, False}:
+        terms = [term for _, term in operands(value)] if isinstance(value, Arithmetic) else []
+        if {bool(loose(term)) for term in terms if isinstance(term, Roll | Comparison)} == {True, False}:
             raise self.unsupported(value.span, "adding a total to a count of successes", _FOR_THE_TOTAL)
         if token := self.take(r"(?=[<>=])"):
-            group = self.group(value.span, token, (self.whole(value),), token)
-            count = self.modified(group, list(self.modifiers()))
-            if self.plain[token.start - 1].isspace() and isinstance(count, Roll):
+            group = self.group(value.span, (self.whole(value),))
+            count = self.modified(group, self.modifiers())
+            if self.plain[token.span[0] - 1].isspace() and isinstance(count, Roll):
                 advice = "To count the dice, leave the space out. " + _FOR_THE_TOTAL
-                raise self.unsupported(token[1:], "a space before the target of several dice", advice)
+                raise self.unsupported(token.span, "a space before the target of several dice", advice)
             return count
         return value
 
@@ -90,65 +122,73 @@ class Roll20(Translator):
             if len(same) > 1:
                 raise self.unsupported(same[1].span, "a second modifier of this kind", "Use braces twice.")
         if failures and not targets:
-            raise self._refuse(failures[0].span, "failures need a target.", "Add one, as in 6d10>8f1.")
-        typed, bonus = roll.members, 0
+            raise self.refusal(failures[0].span, "failures need a target.", "Add one, as in 6d10>8f1.")
+        typed = roll.members
+        bonus = 0
         if roll.members and (cuts or targets):
             roll, bonus = self._grouped(roll, counting=bool(targets))
         faces = roll.die.faces if roll.die else range(1)
         tests = [self.on(each, faces[0]) for each in rerolls]
         marks = {each.mark for each in (*rerolls, *bursts)}
         if len(marks) == 1 and tests and (on := _merged(tests, roll)):
-            roll = self.step(roll, tree.Reroll(on, once="ro" in marks))
+            roll = self.step(roll, Reroll(on, once="ro" in marks))
         elif tests and marks <= {"r", "!"}:  # The new dice are rerolled too.
             roll = _without(self, roll, tests)
         elif tests:
             raise self.unsupported(rerolls[0].span, "this mixture of rerolls and explosions", "Write a Rule.")
         for burst in bursts:
-            roll = self.step(roll, tree.Explode(burst.mark, self.on(burst, faces[-1])))
+            roll = self.step(roll, Explode(burst.mark, self.on(burst, faces[-1])))
         for cut in cuts:
             roll = self.step(roll, _keep(cut.mark, self.on(cut, 1).number))
         if not targets:
-            return tree.Brackets(roll.span, self.plus(roll, bonus)) if bonus else roll
-        span, (success, *failure) = (roll.span[0], self.at), map(self.on, targets + failures)
-        if not failure and is_one_die(roll) and not (cuts and bonus):
+            return Brackets(roll.span, self.plus(roll, bonus)) if bonus else roll
+        span = self.since(roll)
+        tests = [self.on(each) for each in targets + failures]
+        if not failures and is_one_die(roll) and not (cuts and bonus):
             total = typed[0] if typed and not cuts else roll
-            return tree.Comparison(span, total, success.sign, tree.Number(span, success.number))
-        success, *failure = (Threshold(sign, number - bonus) for sign, number in (success, *failure))
-        return roll._replace(span=span, success=success, failure=failure[0] if failure else None)
+            sign, number = tests[0]
+            return Comparison(span, total, sign, Number(span, number))
+        tests = [Threshold(sign, number - bonus) for sign, number in tests]
+        return _counted(roll._replace(span=span), *tests)
 
     def _grouped(self, group: Roll, counting: bool) -> tuple[Roll, int]:
         """Several members are totals. One alone gives its dice, and a number that goes with them."""
         if len(group.members) > 1:
             return self.totals(group.span, group.members), 0
-        (only,), bonus = group.members, 0
+        (only,) = group.members
+        bonus = 0
         dice: list[Node] = []
-        for sign, term in operands(only) if isinstance(only, tree.Arithmetic) else (("+", only),):
+        for sign, term in operands(only) if isinstance(only, Arithmetic) else (("+", only),):
             opening = self.plain[term.span[0]]  # An inline roll, or a group inside this one, is one value.
             if sign in "+-" and not loose(term) and (number := constant(term)) is not None:
                 bonus += number if sign == "+" else -number
             elif sign == "+" and (loose(term) or opening in "[{") and not (dice and counting):
-                dice.append(term if opening != "{" else tree.Brackets(term.span, term))
+                dice.append(term if opening != "{" else Brackets(term.span, term))
             else:
                 raise self.unsupported(term.span, "this arithmetic, die by die,", _FOR_THE_TOTAL)
         if not dice:
             return self.totals(group.span, group.members), 0
-        most = sum(each.most if isinstance(each, Roll) else 1 for each in dice)
-        return Roll(group.span, None, None, tuple(dice), most), bonus
+        return Roll(group.span, None, None, tuple(dice)), bonus
 
 
 class Foundry(Translator):
     """Signs are mathematical, and modifiers go from left to right. Braces hold totals."""
 
-    name, functions, comment = "Foundry", "floor|ceil|round|trunc|abs|min|max", "#"
+    name = "Foundry"
+    functions = "floor|ceil|round|trunc|abs|min|max"
+    comment = "#"
     marks = r"rr?|xo?|df|(?!dis)[kd][hl]?|min|max|even|odd|c[sf]?|sf|ms"
-    bare_marks, caps = r"[kd][hl]?|min|max|even|odd", r"(?<=[xor])[0-9]+(?=[<>=])"
-    dice_kinds, before_comment = {"f": _FATE, "c": _COIN}, "#"
+    bare_marks = r"[kd][hl]?|min|max|even|odd"
+    caps = r"(?<=[xor])[0-9]+(?=[<>=])"
+    dice_kinds: ClassVar = {"f": _FATE, "c": _COIN}
+    before_comment = "#"
 
     def modified(self, roll: Roll, modifiers: list[Modifier]) -> Node:
         self._check_letters(roll, modifiers)
         known = {_FATE: r"rr?|k.?|d[hl]?", _COIN: "c"}.get(roll.die or DieType(()), r"(?!c\Z).*")
         if roll.members and modifiers:
-            roll, known = self.totals(roll.span, roll.members), r"k.?|d[hl]?|c[sf]"
+            roll = self.totals(roll.span, roll.members)
+            known = r"k.?|d[hl]?|c[sf]"
         scores: list[Modifier] = []  # These set what a die is worth, from the face that it shows.
         margin = None
         for each in modifiers:
@@ -162,17 +202,18 @@ class Foundry(Translator):
                 roll = self._kept(roll, each)
             else:
                 scores.append(each)
-        span = roll.span[0], self.at
+        span = self.since(roll)
         roll = self._scored(roll, scores)._replace(span=span)
         if margin is None:
             return roll
         if "<" in margin.sign:
-            return tree.Brackets(span, self.joined(span, tree.Number(span, margin.number), "-", roll))
-        return tree.Brackets(span, self.plus(roll, -margin.number))
+            return Brackets(span, self.joined(span, Number(span, margin.number), "-", roll))
+        return Brackets(span, self.plus(roll, -margin.number))
 
     def _check_letters(self, roll: Roll, modifiers: list[Modifier]) -> None:
         """Foundry's code splits modifiers at their numbers, and keeps only the letters of two that touch."""
-        safe, lost = self.text[roll.span[0] : modifiers[0].span[1]] if modifiers else "", False
+        safe = self.text[roll.span[0] : modifiers[0].span[1]] if modifiers else ""
+        lost = False
         for before, each in pairwise(modifiers):
             if before.number is None:
                 safe += str(_unstated(before.mark, roll))
@@ -186,7 +227,8 @@ class Foundry(Translator):
             )
 
     def _kept(self, roll: Roll, typed: Modifier) -> Roll:
-        keep, (fewest, most) = _keep(typed.mark, typed.number or 1), pool_reach(roll)[0]
+        keep = _keep(typed.mark, typed.number or 1)
+        fewest, most = pool_reach(roll)[0]
         if not keep.drop or keep.number < fewest:
             return self.step(roll, keep)
         if keep.number < most:
@@ -204,32 +246,33 @@ class Foundry(Translator):
             )
         on = self.on(typed, _unstated(typed.mark, roll))
         if typed.mark[0] == "r":
-            return self.step(roll, tree.Reroll(on, once=typed.mark == "r"))
-        burst = tree.Explode("!o" if typed.mark == "xo" else "!", on, typed.cap or 0)
+            return self.step(roll, Reroll(on, once=typed.mark == "r"))
+        burst = Explode("!o" if typed.mark == "xo" else "!", on, typed.cap or 0)
         return roll if typed.cap == 0 else self.step(roll, burst)
 
     def _scored(self, roll: Roll, scores: list[Modifier]) -> Roll:
         """Each of these overwrites the one before, so two go together only on different faces."""
-        marks, clamps = " ".join(each.mark for each in scores), {"min": "<", "max": ">"}
+        marks = " ".join(each.mark for each in scores)
+        clamps = {"min": "<", "max": ">"}
         if re.match("(min |max )+c", marks):
             return self._counted_as_thrown(roll, scores[0], scores[1:])
         if marks in ("even", "odd"):
-            return roll._replace(success=Threshold(marks, int(marks == "odd")))
+            return _counted(roll, Threshold(marks, int(marks == "odd")))
         known = scores if len(scores) == 1 or marks in ("cs df", "min max", "max min") else []
         tests = [self.on(each._replace(sign=clamps.get(each.mark, each.sign))) for each in known]
-        lows, highs = [test.ends()[0] for test in tests], [test.ends()[1] for test in tests]
-        if len(scores) > 1 and (not known or max(lows) <= min(highs)):
+        if len(scores) > 1 and (not known or _overlap(*tests)):
             raise self.unsupported(scores[-1].span, "scoring a die in two ways", "Use map in Python.")
         if marks.startswith("c"):
-            return roll._replace(success=tests[0], failure=tests[1] if tests[1:] else None)
+            return _counted(roll, *tests)
         for each, on in zip(scores, tests, strict=True):
             times, plus = {"sf": (-1, 0), "df": (0, -1)}.get(each.mark, (0, on.number))
-            roll = self.step(roll, tree.Replace(on, times, plus))
+            roll = self.step(roll, Replace(on, times, plus))
         return roll
 
     def _counted_as_thrown(self, roll: Roll, clamp: Modifier, later: list[Modifier]) -> Roll:
         """A count looks at the faces, so it undoes a min or a max before it."""
-        roll, bound = self._scored(roll, later), self.on(clamp).number
+        roll = self._scored(roll, later)
+        bound = self.on(clamp).number
         low, high = map(int, pool_reach(roll)[1])
         merged = (
             range(min(low, bound), bound + 1) if clamp.mark == "min" else range(bound, max(high, bound) + 1)
@@ -242,9 +285,16 @@ class Foundry(Translator):
 class Avrae(Translator):
     """Brackets hold sets of totals, a repeated modifier acts once, and the total is cut towards 0."""
 
-    name, functions, braces, comment = "Avrae", r"(?!)", r"(?!)", r"(?<=\s)[^-+*/%<>=!]"
-    marks, signs, times = r"r[roa]|m[ia]|[kpe]", r"[hl<>]", r"\*(?!\*)|//?"
-    dice_kinds, before_comment, commands = {"%": DieType(tuple(range(0, 100, 10)))}, "a space", r"!r(?:oll)?"
+    name = "Avrae"
+    functions = r"(?!)"
+    braces = r"(?!)"
+    comment = r"(?<=\s)[^-+*/%<>=!]"
+    marks = r"r[roa]|m[ia]|[kpe]"
+    signs = r"[hl<>]"
+    times = r"\*(?!\*)|//?"
+    dice_kinds: ClassVar = {"%": DieType(tuple(range(0, 100, 10)))}
+    before_comment = "a space"
+    commands = r"!r(?:oll)?"
 
     def __init__(self, text: str, plain: str) -> None:
         """The first adv or dis is taken out wherever it stands, so what follows it is still read."""
@@ -274,20 +324,20 @@ class Avrae(Translator):
         value = super().test()
         if sign := self.take(r"[<>]=?|[=!]="):
             span, (left, right), _ = self.common(value, super().test())
-            return tree.Comparison(span, left, sign.text.replace("==", "="), right)
+            return Comparison(span, left, sign.text.replace("==", "="), right)
         return value
 
     def atom(self) -> Value:
         if not (token := self.take(r"\(")):
             return super().atom()
         if self.take(r"\)"):
-            return tree.Number((token.start, self.at), 0)
+            return Number(self.since(token), 0)
         values = self.members(")")
-        span = token.start, self.at
-        if not (modifiers := list(self.modifiers())) and len(values) == 1:
+        span = self.since(token)
+        if not (modifiers := self.modifiers()) and len(values) == 1:
             return self.bracketed(span, values[0])
         members = [self.whole(value) for value in values]
-        inner = members[0].inner if isinstance(members[0], tree.Brackets) else members[0]
+        inner = members[0].inner if isinstance(members[0], Brackets) else members[0]
         around = self.plain[span[0] : inner.span[0]] + self.plain[inner.span[1] : span[1]]
         alone = None if re.search(r"[^()\s]", around) else loose(inner)  # (4d6)kh3 is 4d6kh3.
         if dice_only := [each for each in modifiers if each.mark not in "kp"]:
@@ -297,17 +347,18 @@ class Avrae(Translator):
     def modified(self, roll: Roll, modifiers: list[Modifier]) -> Node:
         """The word adv or dis acts on a 1d20 that comes first."""
         first = not re.search(r"[0-9%]", self.plain[: roll.span[0]])
-        if self.advantage and first and roll.die == DieType(range(1, 21)) and roll.most == 1:
-            twice = self.dice(roll.span, tree.Number(roll.span, 2), roll.die)
-            roll = self.step(twice, tree.Keep(1, highest=self.advantage[0] == "adv", drop=False))
+        if self.advantage and first and roll.die == DieType(range(1, 21)) and most_dice(roll) == 1:
+            twice = roll._replace(number=Number(roll.span, 2))
+            roll = self.step(twice, _keep("kh" if self.advantage[0] == "adv" else "kl", 1))
         return self._applied(roll, modifiers)
 
     def _applied(self, roll: Roll, modifiers: list[Modifier]) -> Roll:
         for mark, group in groupby(modifiers, lambda each: each.mark):
             same = list(group)
-            span, tests = (same[0].span[0], same[-1].span[1]), [self.on(each) for each in same]
+            span = same[0].span[0], same[-1].span[1]
+            tests = [self.on(each) for each in same]
             ranked = any(sign in "hl" for sign, _ in tests)
-            if any(isinstance(step, tree.Replace) and step.plus == 0 for step in roll.steps):
+            if any(isinstance(step, Replace) and step.plus == 0 for step in roll.steps):
                 raise self.unsupported(span, "a modifier after keeping or dropping by value", "Put it first.")
             if mark in "kp" and ranked and len(tests) == 1:
                 roll = self.step(roll, _keep(mark + tests[0].sign, tests[0].number))
@@ -315,16 +366,15 @@ class Avrae(Translator):
                 raise self.unsupported(span, f"{mark} with these selectors", "Use apply in Python.")
             elif mark[0] == "m":
                 for _, number in tests:
-                    roll = self.step(
-                        roll, tree.Replace(Threshold("<" if mark == "mi" else ">", number), 0, number)
-                    )
+                    beyond = Threshold("<" if mark == "mi" else ">", number)
+                    roll = self.step(roll, Replace(beyond, 0, number))
             elif mark in "kp":  # To drop a die from a sum is to count it as 0.
                 others = {"=": ("<", ">"), "<": (">=",), ">": ("<=",)}[tests[0].sign]
                 for on in tests if mark == "p" else [tests[0]._replace(sign=sign) for sign in others]:
-                    roll = self.step(roll, tree.Replace(on, 0, 0))
+                    roll = self.step(roll, Replace(on, 0, 0))
             elif merged := _merged(tests, roll):
-                burst = tree.Explode("!", merged) if mark == "e" else tree.Explode("!o", merged, cap=1)
-                roll = self.step(roll, tree.Reroll(merged, mark == "ro") if mark in ("rr", "ro") else burst)
+                burst = Explode("!", merged) if mark == "e" else Explode("!o", merged, cap=1)
+                roll = self.step(roll, Reroll(merged, mark == "ro") if mark in ("rr", "ro") else burst)
             elif mark == "rr":
                 roll = _without(self, roll, tests)
             else:

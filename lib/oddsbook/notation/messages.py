@@ -6,22 +6,33 @@ A spelling that well-known dice rollers read differently is answered with a ques
 import re
 
 from oddsbook.errors import OddsbookError
-from oddsbook.notation.bounds import pool_reach
-from oddsbook.notation.tree import Arithmetic, Call, Comparison, Node, Number, Roll, Span, loose
+from oddsbook.notation.bounds import most_dice
+from oddsbook.notation.tree import (
+    Arithmetic,
+    Comparison,
+    Node,
+    Roll,
+    Span,
+    loose,
+    negated,
+    pools_in,
+    signed_number,
+)
+from oddsbook.notation.words import listed
 
 _SHOWN = 36  # Characters either side of the place, in a long text.
 
-_STARTS = {"NUMBER", "D", "OPEN", "FUNCTION"}
+_STARTS = {"NUMBER", "_D", "_OPEN", "FUNCTION"}
 _EXPECTED = {
     "NUMBER": "a number",
     "PERCENT": "%, F",
-    "BRACE": "a list of faces such as {1,1,2}",
+    "_BRACE": "a list of faces such as {1,1,2}",
     "KEEP": "a modifier such as kh3 or !",
     "TIMES": "an operator such as +",
-    "OPEN": "(",
-    "COMMA": "a comma",
-    "CLOSE": ")",
-    "UNBRACE": "}",
+    "_OPEN": "(",
+    "_COMMA": "a comma",
+    "_CLOSE": ")",
+    "_UNBRACE": "}",
     "END": "the end",
 }
 
@@ -62,12 +73,19 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
+def _shown(before: str, after: str) -> tuple[str, str]:
+    """Return the text on either side of a place, printable, and cut short if it is long."""
+    before = before if len(before) <= _SHOWN else "…" + before[-_SHOWN:]
+    after = after if len(after) <= _SHOWN else after[:_SHOWN] + "…"
+    return printable(before), printable(after)
+
+
 def pointed(text: str, span: Span, cause: str) -> str:
     """Return three lines: `cause`, the text, and carets under `span`."""
-    start, end = span[0], min(span[1], span[0] + 2 * _SHOWN)
-    before = ("…" if start > _SHOWN else "") + printable(text[max(start - _SHOWN, 0) : start])
+    start, end = span
+    end = min(end, start + 2 * _SHOWN)
+    before, after = _shown(text[:start], text[end:])
     place = printable(text[start:end])
-    after = printable(text[end : end + _SHOWN]) + ("…" if end + _SHOWN < len(text) else "")
     carets = " " * _columns(before) + "^" * max(_columns(place), 1)
     return f"{cause}\n    {before}{place}{after}\n    {carets}\n"
 
@@ -86,10 +104,8 @@ def refusal(text: str, span: Span, cause: str, advice: str) -> OddsbookError:
 
 def respelled(text: str, start: int, end: int, new: str) -> str:
     """Return the text with one part changed, cut short if it is long, to show as a way forward."""
-    before, after = text[:start].lstrip(), text[end:].rstrip()
-    before = before if len(before) <= _SHOWN else "…" + before[-_SHOWN:]
-    after = after if len(after) <= _SHOWN else after[:_SHOWN] + "…"
-    return printable(before + new + after)
+    before, after = _shown(text[:start].lstrip(), text[end:].rstrip())
+    return before + printable(new) + after
 
 
 def _as_in_roll20(spelling: str) -> str:
@@ -99,57 +115,52 @@ def _as_in_roll20(spelling: str) -> str:
 
 def syntax_error(text: str, plain: str, at: int, expected: set[str]) -> OddsbookError:
     """Return the error for text that stops making sense at `at`. `plain` is what the grammar saw."""
-    before, rest = plain[:at], plain[at:]
+    place = at, at + 1
+    rest = plain[at:]
     if "REROLL" in expected and re.match(r"r\s*[-<>=≤≥\d]|r\b", rest):
-        once, again = respelled(text, at, at + 1, "ro"), _as_in_roll20(respelled(text, at, at + 1, "rr"))
+        once = respelled(text, *place, "ro")
+        again = _as_in_roll20(respelled(text, *place, "rr"))
         cause = "a bare r rerolls once in Foundry, but again and again in Roll20. Which do you mean?"
-        return refusal(text, (at, at + 1), cause, f"Write {once} to reroll once, or {again} until it passes.")
+        return refusal(text, place, cause, f"Write {once} to reroll once, or {again} until it passes.")
 
     if expected >= _STARTS:
         wanted = ["a number", "a die such as d6", "an opening bracket"]
     else:
         wanted = [words for name, words in _EXPECTED.items() if name in expected]
-    listed = " or ".join(filter(None, [", ".join(wanted[:-1]), wanted[-1]]))
     found = f"found {text[at]!r}" if rest else "the text ends"
-    tail = before[-2 * _SHOWN :]
+    tail = plain[:at][-2 * _SHOWN :]
     fitting = (advice for left, right, advice in _ADVICE if re.match(right, rest) and re.search(left, tail))
-    return refusal(text, (at, at + 1), f"expected {listed}, but {found}.", next(fitting, _EXAMPLES))
+    return refusal(text, place, f"expected {listed(wanted, 'or')}, but {found}.", next(fitting, _EXAMPLES))
 
 
 def _last(node: Node) -> Node:
     """Return the part that is typed last, unless a bracket closes it off."""
     if isinstance(node, Arithmetic):
         return _last(node.rest[-1][1])
-    return _last(node.arguments[0]) if isinstance(node, Call) and node.name == "-" else node
+    return negated(node) or node
 
 
-def _leading_number(node: Node) -> int | None:
-    if isinstance(node, Arithmetic):
-        return _leading_number(node.first)
-    if isinstance(node, Call) and node.name == "-" and isinstance(node.arguments[0], Number):
-        return -node.arguments[0].value
-    return node.value if isinstance(node, Number) else None
-
-
-def _has_face(pool: Roll, number: int) -> bool:
-    if pool.die:
-        return number in pool.die.faces
-    return any(_has_face(member, number) for member in map(loose, pool.members) if member)
+def _first(node: Node) -> Node:
+    return _first(node.first) if isinstance(node, Arithmetic) else node
 
 
 def check_comparison(text: str, node: Comparison, sign: Span) -> None:
     """Ask what is meant where a comparison touches some dice and its number is one of their faces."""
     start, end = sign
-    pool, number = loose(_last(node.left)), _leading_number(node.right)
-    if pool is None or number is None or text[start - 1].isspace() or not _has_face(pool, number):
+    pool = loose(_last(node.left))
+    number = signed_number(_first(node.right))
+    if pool is None or number is None or text[start - 1].isspace():
         return
-    typed, after = text[start:end], len(text) - len(text[end:].lstrip())
+    if not any(each.die and number in each.die.faces for each in pools_in(pool)):
+        return
+    typed = text[start:end]
+    after = len(text) - len(text[end:].lstrip())
     spaced = respelled(text, start, after, f" {typed} ")
     if typed == "!=":
         explode = respelled(text, start, after, "!" if number >= 0 else "x=")
         cause = f"this may mean “explode on {number}” or “is not {number}”. Which do you mean?"
         raise refusal(text, sign, cause, f"Write {explode} to explode, or {spaced} to compare.")
-    if node.sign != "!=" and pool_reach(pool)[0][1] > 1:  # With one die, the two readings agree.
+    if node.sign != "!=" and most_dice(pool) > 1:  # With one die, the two readings agree.
         count = _as_in_roll20(respelled(text, start, after, f"cs{typed}"))
         cause = "this counts dice in Roll20, but compares their total in AnyDice. Which do you mean?"
         raise refusal(
@@ -161,8 +172,8 @@ def compound_or_unequal(text: str, place: Span) -> OddsbookError:
     """Return the question for `!!=3`."""
     start, end = place
     number = text[start + 3 : end].strip()
-    compound = respelled(text, start, end, f"!!{number}")
-    unequal = respelled(text, start, end, f"! != {number}")
+    compound = respelled(text, *place, f"!!{number}")
+    unequal = respelled(text, *place, f"! != {number}")
     cause = f"this may mean “explode on {number}” or “explode, and is not {number}”. Which do you mean?"
     return refusal(text, place, cause, f"Write {compound} for the first, or {unequal} for the second.")
 

@@ -3,13 +3,14 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from oddsbook.errors import OddsbookError, quoted, warn_reading
 from oddsbook.limits import MAX_NOTATION_DEPTH, MAX_NOTATION_LENGTH
 from oddsbook.notation.builder import Builder, Token
 from oddsbook.notation.dialects import ROLLERS
-from oddsbook.notation.messages import refusal, syntax_error
+from oddsbook.notation.messages import syntax_error
 from oddsbook.notation.pasted import dialect_advice, other_meaning
 from oddsbook.notation.tree import Expression
 
@@ -24,7 +25,7 @@ _STATES: list[dict[str, int]] = _TABLE["states"]
 _RULES = [(name, size, method and getattr(Builder, method)) for name, size, method in _TABLE["rules"]]
 _TERMINALS = {**_TABLE["terminals"], "END": r"\Z", "UNKNOWN": "."}
 _TOKENS = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _TERMINALS.items()))
-_LEVELS = {"OPEN": 1, "BRACE": 1, "CLOSE": -1, "UNBRACE": -1}
+_LEVELS = {"(": 1, "{": 1, ")": -1, "}": -1}
 
 # One character for one, so that places in the plain text are places in the text as typed.
 _PLAIN = str.maketrans(
@@ -53,65 +54,55 @@ def read(text: str, dialect: str | None = None) -> Expression:
             f"this expression has {len(text):,} characters, and the limit is {MAX_NOTATION_LENGTH:,}. "
             "Build it from shorter ones in Python, as in dice(a) + dice(b)."
         )
-    plain = text.lower() if text.isascii() else text.translate(_PLAIN)
+    plain = text.translate(_PLAIN)
     if dialect in ROLLERS:
         return ROLLERS[dialect](text, plain).translate()
     builder = Builder(text)
     try:
-        ours = _walk(builder, text, plain)
+        ours = _walk(builder, plain)
     except OddsbookError as error:
         raise OddsbookError(f"{error}{'' if dialect else dialect_advice(text, plain)}") from None
-    if dialect is None and (builder.pooled or "/r" in plain or "x" in plain or "d66" in plain):
-        return ours._replace(warning=other_meaning(ours, plain, builder.pooled))
-    return ours
+    return ours if dialect else ours._replace(warning=other_meaning(ours, plain, builder.pooled))
 
 
-def _walk(builder: Builder, text: str, plain: str) -> Expression:
-    states, names = [0], []
+def _walk(builder: Builder, plain: str) -> Expression:
+    """Take the tokens one by one, and hand each part that they complete to the builder."""
+    states = [0]
     starts: list[int] = []
     values: list[Any] = []
     end = depth = 0
     for found in _TOKENS.finditer(plain):
-        name, at = found.lastgroup or "", found.start()
+        name = found.lastgroup or ""
         if name == "GAP":
             continue
-        while (action := _STATES[states[-1]].get(name)) is not None and action < 0:
-            result, size, method = _RULES[~action]
+        before = states.copy()
+        for size, method in _reduce(states, name):
             if method:  # A rule without one only renames its single part.
-                values[-size:] = [method(builder, (starts[-size], end), *values[-size:])]
+                parts = [part for part in values[-size:] if part is not None]
+                values[-size:] = [method(builder, (starts[-size], end), *parts)]
                 del starts[len(values) :]
-                del states[len(values) + 1 :]
-            states[-1] = _STATES[states[-2]][result]
-        if action is None:
-            break
-        end = found.end()
-        depth += _LEVELS.get(name, 0)
+        start, end = span = found.span()
+        if name not in _STATES[states[-1]]:
+            expected = {other for other in _TERMINALS if _may_follow(before.copy(), other)}
+            raise syntax_error(builder.text, plain, start, expected)
+        depth += _LEVELS.get(found[0], 0)
         if depth > MAX_NOTATION_DEPTH:
             cause = f"the brackets go deeper than the limit of {MAX_NOTATION_DEPTH} levels."
-            raise refusal(text, (at, end), cause, "Build the inner part on its own in Python.")
-        states.append(action)
-        starts.append(at)
-        names.append(name)
-        values.append(Token(found[0], at, end))
-    if name == "END" and states[-1] == _TABLE["accept"]:
-        return builder.finish(values[0])
-    raise syntax_error(text, plain, at, _expected(names))
+            raise builder.refusal(span, cause, "Build the inner part on its own in Python.")
+        states.append(_STATES[states[-1]][name])
+        starts.append(start)
+        values.append(None if name.startswith("_") else Token(found[0], span))
+    return builder.finish(values[0])
 
 
-def _take(states: list[int], name: str) -> bool:
-    """Move the stack on by one token, building nothing, and say whether that token may come here."""
-    while (action := _STATES[states[-1]].get(name)) is not None and action < 0:
-        result, size, _ = _RULES[~action]
+def _reduce(states: list[int], name: str) -> Iterator[tuple[int, Any]]:
+    """Apply to the stack each rule that ends before such a token, and yield its size and its method."""
+    while (action := _STATES[states[-1]].get(name, 0)) < 0:
+        result, size, method = _RULES[~action]
         states[-size:] = [_STATES[states[-size - 1]][result]]
-    if action is None:
-        return name == "END" and states[-1] == _TABLE["accept"]
-    states.append(action)
-    return True
+        yield size, method
 
 
-def _expected(names: list[str]) -> set[str]:
-    """Return the tokens that could follow these."""
-    states = [0]
-    for name in names:
-        _take(states, name)
-    return {name for name in _TERMINALS if _take(states.copy(), name)}
+def _may_follow(states: list[int], name: str) -> bool:
+    list(_reduce(states, name))
+    return name in _STATES[states[-1]]

@@ -5,16 +5,31 @@ until something rounds it, in such a way that no die is ever mentioned twice.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from math import inf, lcm
-from typing import NamedTuple
+from collections.abc import Sequence
+from math import lcm
+from typing import ClassVar, NamedTuple
 
 from oddsbook.errors import OddsbookError
 from oddsbook.limits import MAX_NOTATION_DEPTH
-from oddsbook.notation import tree
-from oddsbook.notation.bounds import pool_reach, reach
+from oddsbook.notation.bounds import most_dice, pool_reach, reach
 from oddsbook.notation.builder import Builder, Token
-from oddsbook.notation.tree import DieType, Expression, Node, Roll, Span, Threshold, loose
+from oddsbook.notation.tree import (
+    Arithmetic,
+    Brackets,
+    DieType,
+    Explode,
+    Expression,
+    Keep,
+    Node,
+    Number,
+    Replace,
+    Reroll,
+    Roll,
+    Span,
+    Step,
+    Threshold,
+    loose,
+)
 
 _DEPTH = MAX_NOTATION_DEPTH // 3  # One level that rounds can become three in the tree.
 _UNSUPPORTED = {
@@ -68,15 +83,18 @@ class Translator(Builder):
     comment: str
     before_comment: str
     functions: str
-    dice_kinds: dict[str, DieType]
+    dice_kinds: ClassVar[dict[str, DieType]]
     marks: str
     bare_marks = r"(?!)"  # These take no threshold, so a sign after one starts the next modifier.
-    caps, braces = r"(?!)", r"\{"
-    signs, times = r"[<>=]=?", r"\*(?!\*)|/"
+    caps = r"(?!)"
+    braces = r"\{"
+    signs = r"[<>=]=?"
+    times = r"\*(?!\*)|/"
 
     def __init__(self, text: str, plain: str) -> None:
         super().__init__(text)
-        self.plain, self.at, self.depth = unlabelled(plain), 0, 0
+        self.plain = unlabelled(plain)
+        self.at = self.depth = 0
         self.warnings: list[str] = []
         self.ignored = ""  # How the comment starts, if there is one.
 
@@ -90,7 +108,7 @@ class Translator(Builder):
         if not (rest := self.take(rf"\Z|{self.comment}")):
             raise self.unexpected("an operator, a modifier or a comment")
         self.ignored = rest.text
-        self.check_comment(rest.start)
+        self.check_comment(rest.span[0])
         return Expression(self.text, root, tuple(self.doubts), " ".join(dict.fromkeys(self.warnings)))
 
     def check_comment(self, start: int) -> None:
@@ -101,22 +119,26 @@ class Translator(Builder):
         start = self.at if touching else self._after_gap()
         if found := re.compile(pattern).match(self.plain, start):
             self.at = found.end()
-        return found and Token(found[0], start, self.at)
+        return found and Token(found[0], found.span())
+
+    def since(self, part: Token | Value) -> Span:
+        """Return the span from the start of `part` to where reading has come."""
+        return part.span[0], self.at
 
     def _after_gap(self) -> int:
         return len(self.plain) - len(self.plain[self.at :].lstrip())
 
     def unsupported(self, span: Span, what: str, advice: str) -> OddsbookError:
-        return self._refuse(span, f"{what} is not supported in {self.name}'s notation here.", advice)
+        return self.refusal(span, f"{what} is not supported in {self.name}'s notation here.", advice)
 
     def unexpected(self, wanted: str) -> OddsbookError:
         for pattern, (what, advice) in _UNSUPPORTED.items():
             if token := self.take(pattern):
-                return self.unsupported(token[1:], what, advice)
+                return self.unsupported(token.span, what, advice)
         at = self._after_gap()
         found = f"found {self.text[at]!r}" if self.text[at:] else "the text ends"
         advice = f"Check the spelling against {self.name}'s manual. A comment follows {self.before_comment}."
-        return self._refuse((at, at + 1), f"expected {wanted}, but {found}.", advice)
+        return self.refusal((at, at + 1), f"expected {wanted}, but {found}.", advice)
 
     # Arithmetic
 
@@ -125,14 +147,16 @@ class Translator(Builder):
         value = self._product()
         while sign := self.take(r"[-+]"):
             span, (left, right), bottom = self.common(value, self._product())
-            value = self._ratio(span, self.joined(span, left, sign.text, right), tree.Number(span, bottom))
+            value = self._ratio(span, self.joined(span, left, sign.text, right), Number(span, bottom))
         return value
 
     def _product(self) -> Value:
         value = self._signed()
         while sign := self.take(self.times):
             other = self._signed()
-            span, (a, b), (c, d) = (value.span[0], self.at), _parts(value), _parts(other)
+            span = self.since(value)
+            a, b = _parts(value)
+            c, d = _parts(other)
             if sign.text != "*":
                 self.joined(span, a, "/", c)  # Only for its doubt, since c may not stay below the line.
                 c, d = d, c
@@ -141,30 +165,34 @@ class Translator(Builder):
         return value
 
     def _signed(self) -> Value:
-        signs, value = self.take(r"[-+][-+\s]*"), self.atom()
+        signs = self.take(r"[-+][-+\s]*")
+        value = self.atom()
         if signs is None or signs.text.count("-") % 2 == 0:
             return value
-        span, (top, bottom) = (signs.start, self.at), _parts(value)
-        return self._ratio(span, self.signed(span, signs._replace(text="-"), top), bottom)
+        span = self.since(signs)
+        top, bottom = _parts(value)
+        return self._ratio(span, self.minus(span, top), bottom)
 
     def joined(self, span: Span, left: Node, sign: str, right: Node) -> Node:
-        if sign in "*/" and isinstance(left, tree.Arithmetic) and left.rest[-1][0] in "+-":
-            left = tree.Brackets(left.span, left)
-        return self.chain(span, left, Token(sign, *span), right)
+        if sign in "*/" and isinstance(left, Arithmetic) and left.rest[-1][0] in "+-":
+            left = Brackets(left.span, left)
+        return self.chain(span, left, Token(sign, span), right)
 
     def plus(self, node: Node, number: int) -> Node:
-        span, sign = (node.span[0], self.at), "-" if number < 0 else "+"
-        return self.joined(span, node, sign, tree.Number(span, abs(number))) if number else node
+        span = self.since(node)
+        sign = "-" if number < 0 else "+"
+        return self.joined(span, node, sign, Number(span, abs(number))) if number else node
 
-    def _literal(self, span: Span, number: int | str) -> tree.Number:
+    def _literal(self, span: Span, number: int) -> Number:
         """Return a number that was worked out, held to the same limit as one that was typed."""
-        return tree.Number(span, self._whole(Token(str(number), *span)))
+        return Number(span, self._limited(span, number))
 
     def _times(self, span: Span, a: Node, b: Node) -> Node:
-        if isinstance(a, tree.Number) and isinstance(b, tree.Number):
+        if isinstance(a, Number) and isinstance(b, Number):
             return self._literal(span, a.value * b.value)
-        one = [isinstance(node, tree.Number) and node.value == 1 for node in (a, b)]
-        return a if one[1] else b if one[0] else self.joined(span, a, "*", b)
+        if _is_one(b):
+            return a
+        return b if _is_one(a) else self.joined(span, a, "*", b)
 
     def _ratio(self, span: Span, top: Node, bottom: Node) -> Value:
         if (below := constant(bottom)) == 1:
@@ -175,13 +203,14 @@ class Translator(Builder):
 
     def common(self, *values: Value) -> tuple[Span, list[Node], int]:
         """Put values over one positive denominator. Return their span, their numerators, and that."""
-        span, bottoms = (values[0].span[0], self.at), [constant(_parts(value)[1]) or 0 for value in values]
+        span = self.since(values[0])
+        bottoms = [constant(_parts(value)[1]) or 0 for value in values]
         if not all(bottoms):
             what = "working on with a quotient whose divisor is random or 0"
             raise self.unsupported(values[bottoms.index(0)].span, what, "Round the quotient itself first.")
         factors = [self._literal(span, lcm(*bottoms) // bottom) for bottom in bottoms]
         tops = [self._times(v.span, _parts(v)[0], factor) for v, factor in zip(values, factors, strict=True)]
-        return span, tops, self._literal(span, lcm(*bottoms)).value
+        return span, tops, self._limited(span, lcm(*bottoms))
 
     def rounded(self, how: str, value: Value) -> Node:
         """Return `value` after floor, ceil, round (a half goes up) or trunc (towards 0)."""
@@ -190,17 +219,18 @@ class Translator(Builder):
         span, top, bottom = value
         if how == "floor" or (how == "trunc" and min(reach(top)[0], reach(bottom)[0]) >= 0):
             return self.joined(span, top, "/", bottom)
-        if how != "trunc" and not constant(bottom):  # Both follow from a floor, with the divisor used once.
-            twice = self.joined(span, self._times(span, top, tree.Number(span, 2)), "/", bottom)
-            below = self.joined(span, self.signed(span, minus := Token("-", *span), top), "/", bottom)
-            half_up = Quotient(span, self.plus(twice, 1), tree.Number(span, 2))
-            return self.signed(span, minus, below) if how == "ceil" else self.rounded("floor", half_up)
+        if how == "ceil" and not constant(bottom):  # These follow from a floor, with the divisor used once.
+            return self.minus(span, self.joined(span, self.minus(span, top), "/", bottom))
+        if how == "round" and not constant(bottom):
+            two = Number(span, 2)
+            twice = self.joined(span, self._times(span, top, two), "/", bottom)
+            return self.joined(span, self.plus(twice, 1), "/", two)
         _, (top,), size = self.common(value)
         if how == "trunc":
-            top = self.step(self.totals(span, [top]), tree.Replace(Threshold("<", 0), 1, size - 1))
+            top = self.step(self.totals(span, [top]), Replace(Threshold("<", 0), 1, size - 1))
         else:
             top = self.plus(top, size - 1 if how == "ceil" else size // 2)
-        return self.joined(span, top, "/", tree.Number(span, size))
+        return self.joined(span, top, "/", Number(span, size))
 
     def total(self, value: Value) -> Node:
         """Return the value of the whole text."""
@@ -209,7 +239,7 @@ class Translator(Builder):
     def whole(self, value: Value) -> Node:
         if isinstance(value, Quotient):
             cause = f"this may not be a whole number, since {self.name} does not round a division."
-            raise self._refuse(value.span, cause, "Round it, as in floor(d20 / 2); Avrae writes d20 // 2.")
+            raise self.refusal(value.span, cause, "Round it, as in floor(d20 / 2); Avrae writes d20 // 2.")
         return value
 
     # Numbers, brackets and dice
@@ -219,7 +249,7 @@ class Translator(Builder):
         self.depth += 1
         if self.depth > _DEPTH:
             cause = f"the brackets go deeper than the limit of {_DEPTH} levels for {self.name}."
-            raise self._refuse((self.at - 1, self.at), cause, "Build the inner part on its own in Python.")
+            raise self.refusal((self.at - 1, self.at), cause, "Build the inner part on its own in Python.")
         values = [self.test()]
         while several and self.take(r",(?!\s*\))"):
             values.append(self.test())
@@ -231,17 +261,16 @@ class Translator(Builder):
     def _amount(self, touching: bool = False) -> Value | None:
         """Read a number, or a value in brackets."""
         if token := self.take(r"[0-9]*\.?[0-9]+", touching):
-            digits = token.text.replace(".", ""), "1" + "0" * len(token.text.partition(".")[2])
-            return self._ratio(token[1:], *(self._literal(token[1:], n) for n in digits))
+            units, _, decimals = token.text.partition(".")
+            top = self._literal(token.span, int(units + decimals))
+            return self._ratio(token.span, top, self._literal(token.span, 10 ** len(decimals)))
         if not (token := self.take(r"\(|\[\[(?:/[a-z]+)?", touching)):
             return None
         (inner,) = self.members(")" if token.text == "(" else "]]", several=False)
-        return self.bracketed((token.start, self.at), inner)
+        return self.bracketed(self.since(token), inner)
 
     def bracketed(self, span: Span, value: Value) -> Value:
-        if isinstance(value, Quotient):
-            return value._replace(span=span)
-        return tree.Brackets(span, value.inner if isinstance(value, tree.Brackets) else value)
+        return value._replace(span=span) if isinstance(value, Quotient) else self.brackets(span, value)
 
     def _fixed(self, what: str, touching: bool = True) -> int | None:
         """Read a number that belongs to a die or a modifier, if one comes next."""
@@ -249,43 +278,51 @@ class Translator(Builder):
             return None
         if (number := constant(self.whole(value))) is None:
             raise self.unsupported(value.span, f"a random {what}", "Use a Rule, or mix, in Python.")
-        return self._literal(value.span, number).value
+        return self._limited(value.span, number)
 
     def atom(self) -> Value:
-        start = self._after_gap()
         if token := self.take(rf"(?:{self.functions})\("):
-            name = token._replace(text=token.text[:-1])
-            arguments = self.members(")", several=name.text in ("min", "max"))
-            if name.text not in ("abs", "min", "max"):
-                return self.bracketed((start, self.at), self.rounded(name.text, *arguments))
-            span, (_, tops, bottom) = (start, self.at), self.common(*arguments)
-            return self._ratio(
-                span, self.call(span, name, name, tuple(tops), name), tree.Number(span, bottom)
-            )
+            return self._function(token._replace(text=token.text[:-1]))
         if token := self.take(self.braces):
             members = tuple(map(self.whole, self.members("}")))
-            return self.modified(self.group((start, self.at), token, members, token), list(self.modifiers()))
+            return self.modified(self.group(self.since(token), members), self.modifiers())
         number = self._amount()
-        if not (token := self.take("d", touching=number is not None)):
-            if number is None:
-                raise self.unexpected("a number, a die such as d6 or an opening bracket")
-            return number
+        if token := self.take("d", touching=number is not None):
+            return self.modified(self._roll(number, token), self.modifiers())
+        if number is None:
+            raise self.unexpected("a number, a die such as d6 or an opening bracket")
+        return number
+
+    def _function(self, name: Token) -> Value:
+        arguments = self.members(")", several=name.text in ("min", "max"))
+        span = self.since(name)
+        if name.text not in ("abs", "min", "max"):
+            return self.bracketed(span, self.rounded(name.text, *arguments))
+        _, tops, bottom = self.common(*arguments)
+        return self._ratio(span, self.call(span, name, tuple(tops)), Number(span, bottom))
+
+    def _roll(self, number: Value | None, d: Token) -> Roll:
+        """Read the kind of die, after its `d`."""
         if kind := self.take("|".join(self.dice_kinds), touching=True):
             die = self.dice_kinds[kind.text]
         elif (sides := self._fixed("number of sides")) is None:
             raise self.unexpected("a number of sides")
-        else:  # People write 0d0 to have a number count as a roll.
-            sides += not sides and number is not None and constant(self.whole(number)) == 0
-            die = DieType(self._sides((start, self.at), Token(str(sides), start, self.at), 1))
-        count = tree.Number((start, self.at), 1) if number is None else self.number_of_dice(number)
-        return self.modified(self.dice((start, self.at), count, die), list(self.modifiers()))
+        else:
+            if sides == 0 and number and constant(self.whole(number)) == 0:
+                sides = 1  # People write 0d0 to have a number count as a roll.
+            die = DieType(self._sides(self.since(number or d), sides))
+        if number is None:
+            return self.one_die(self.since(d), die)
+        return self.dice(self.since(number), self.number_of_dice(number), die)
 
     def number_of_dice(self, value: Value) -> Node:
         return self.whole(value)
 
     # Modifiers
 
-    def modifiers(self) -> Iterator[Modifier]:
+    def modifiers(self) -> list[Modifier]:
+        """Read the modifiers that come next."""
+        found = []
         while mark := self.take(self.marks, touching=True):
             bare = re.fullmatch(self.bare_marks, mark.text)
             cap = None if bare else self.take(self.caps, touching=True)
@@ -294,7 +331,8 @@ class Translator(Builder):
             if sign and number is None:
                 raise self.unexpected("a number")
             limit = self._whole(cap) if cap else None
-            yield Modifier((mark.start, self.at), mark.text, limit, sign.text if sign else "", number)
+            found.append(Modifier(self.since(mark), mark.text, limit, sign.text if sign else "", number))
+        return found
 
     def on(self, modifier: Modifier, default: int | None = None) -> Threshold:
         """Return the faces that a modifier picks out."""
@@ -304,33 +342,35 @@ class Translator(Builder):
 
     def totals(self, span: Span, members: Sequence[Node]) -> Roll:
         """Return a group in which each member counts as one value, however many dice it has."""
-        values = [tree.Brackets(m.span, m) if loose(m) and not is_one_die(m) else m for m in members]
-        return Roll(span, None, None, tuple(values), len(values))
+        values = [Brackets(m.span, m) if loose(m) and not is_one_die(m) else m for m in members]
+        return Roll(span, None, None, tuple(values))
 
-    def step(self, roll: Roll, step: tree.Step) -> Roll:
+    def step(self, roll: Roll, step: Step) -> Roll:
         """Return the roll with one more step. As in every roller, keeping too many keeps them all."""
-        span, most = (roll.span[0], self.at), roll.most
-        if isinstance(step, tree.Keep):
-            step = step._replace(number=int(min(step.number, most)))
-            most = most - step.number if step.drop else step.number
-        elif isinstance(step, tree.Reroll | tree.Explode):
+        span = self.since(roll)
+        if isinstance(step, Keep):
+            step = step._replace(number=int(min(step.number, most_dice(roll))))
+        elif isinstance(step, Reroll | Explode):
             if roll.die is None or roll.members:
                 raise self.unsupported(span, "throwing a group again", "Put the modifier on its dice.")
             hits = step.on.hits(roll.die.faces)
-            ends = step.once or (isinstance(step, tree.Explode) and step.cap)
-            if hits == len(roll.die.faces) and not ends:
-                raise self._refuse(span, "this never stops: every face is thrown again.", "Leave one out.")
-            if isinstance(step, tree.Explode):
-                if step.cap and (roll.steps or constant(roll.number or roll) is None):
-                    what = "a cap on explosions, after another modifier or on a random number of dice,"
-                    raise self.unsupported(span, what, "Put it first, or write a Rule.")
-                step = step if hits else step._replace(mark="!o")  # The new dice cannot explode.
-                most = most + step.cap if step.cap else {"!!": most, "!o": 2 * most}.get(step.mark, inf)
-        return self._then(span, roll, step, most)
+            is_capped = isinstance(step, Explode) and step.cap
+            if hits == len(roll.die.faces) and not (step.once or is_capped):
+                raise self.refusal(span, "this never stops: every face is thrown again.", "Leave one out.")
+            if is_capped and (roll.steps or constant(roll.number or roll) is None):
+                what = "a cap on explosions, after another modifier or on a random number of dice,"
+                raise self.unsupported(span, what, "Put it first, or write a Rule.")
+            if isinstance(step, Explode) and not hits:
+                step = step._replace(mark="!o")  # The new dice cannot explode.
+        return self._then(span, roll, step)
 
 
 def _parts(value: Value) -> tuple[Node, Node]:
-    return (value.top, value.bottom) if isinstance(value, Quotient) else (value, tree.Number(value.span, 1))
+    return (value.top, value.bottom) if isinstance(value, Quotient) else (value, Number(value.span, 1))
+
+
+def _is_one(node: Node) -> bool:
+    return isinstance(node, Number) and node.value == 1
 
 
 def is_one_die(member: Node) -> bool:

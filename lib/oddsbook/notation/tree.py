@@ -1,6 +1,6 @@
 """What an expression says, once it has been read. Both engines and the reading in words start from this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -78,7 +78,7 @@ class Replace(NamedTuple):
     @property
     def clamps(self) -> bool:
         """Whether this is a floor or a ceiling, which leaves the dice in their order."""
-        return self.on.sign in "<>" and (self.times, self.plus) == (0, self.on.number)
+        return self.on.sign in "<>" and self.times == 0 and self.plus == self.on.number
 
 
 Step = Keep | Explode | Reroll | Replace
@@ -122,14 +122,13 @@ class Comparison(NamedTuple):
 class Roll(NamedTuple):
     """`number` dice of one kind, or the `members` of a pair of braces; then `steps`; then a sum or a count.
 
-    In braces, `die` is the kind that all the dice share, or None. `most` bounds the dice left at the end.
+    In braces, `die` is the kind that all the dice share, or None.
     """
 
     span: Span
     number: "Node | None"
     die: DieType | None
-    members: "tuple[Node, ...]"
-    most: float
+    members: "tuple[Node, ...]" = ()
     steps: tuple[Step, ...] = ()
     success: Threshold | None = None
     failure: Threshold | None = None
@@ -152,6 +151,25 @@ class Expression(NamedTuple):
 def loose(member: Node) -> Roll | None:
     """Return a member of braces if it brings its dice one by one. Any other member counts as one value."""
     return member if isinstance(member, Roll) and not (member.success or member.failure) else None
+
+
+def pools_in(pool: Roll) -> Iterator[Roll]:
+    """Yield a pool, and all those that bring it their dice."""
+    yield pool
+    for member in filter(None, map(loose, pool.members)):
+        yield from pools_in(member)
+
+
+def negated(node: Node) -> Node | None:
+    """Return what follows the minus sign, if `node` is a change of sign."""
+    return node.arguments[0] if isinstance(node, Call) and node.name == "-" else None
+
+
+def signed_number(node: Node) -> int | None:
+    """Return the value of a plain number, which may have a minus sign."""
+    if isinstance(inner := negated(node), Number):
+        return -inner.value
+    return node.value if isinstance(node, Number) else None
 
 
 def operands(node: Node) -> tuple[tuple[str, Node], ...]:

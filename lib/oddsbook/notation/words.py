@@ -1,7 +1,26 @@
 """Say in words how an expression was read."""
 
-from oddsbook.notation import tree
-from oddsbook.notation.tree import DieType, Node, Roll, Threshold, loose
+from collections.abc import Iterable
+
+from oddsbook.notation.bounds import most_dice
+from oddsbook.notation.tree import (
+    Arithmetic,
+    Brackets,
+    Call,
+    Comparison,
+    DieType,
+    Explode,
+    Keep,
+    Node,
+    Number,
+    Replace,
+    Reroll,
+    Roll,
+    Step,
+    Threshold,
+    loose,
+    signed_number,
+)
 
 _SIDES = {
     2: "two", 3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight", 9: "nine", 10: "ten",
@@ -24,37 +43,36 @@ _EXPLOSIONS = {
 def phrase(node: Node) -> str:
     """Return what `node` says, in words that no other reading shares."""
     match node:
-        case tree.Number():
+        case Number():
             return str(node.value)
-        case tree.Brackets():
+        case Brackets():
             return phrase(node.inner)
-        case tree.Call(name="-"):
+        case Call(name="-"):
             return f"minus {_part(node.arguments[0])}"
-        case tree.Call(name="abs"):
+        case Call(name="abs"):
             return f"the absolute value of {_part(node.arguments[0])}"
-        case tree.Call():
-            return f"the {'highest' if node.name == 'max' else 'lowest'} of {_listed(node.arguments)}"
-        case tree.Arithmetic():
+        case Call():
+            arguments = listed(map(_part, node.arguments))
+            return f"the {'highest' if node.name == 'max' else 'lowest'} of {arguments}"
+        case Arithmetic():
             words = _part(node.first)
             for sign, operand in node.rest:
                 words += ", " if words.endswith("rounding down") else " "
                 words += _ARITHMETIC[sign].format(_part(operand))
             return words
-        case tree.Comparison():
-            left, right = _side(node.left), _side(node.right)
-            return f"1 if {left} {_COMPARISONS[node.sign]} {right}, otherwise 0"
+        case Comparison():
+            return f"1 if {_side(node.left)} {_COMPARISONS[node.sign]} {_side(node.right)}, otherwise 0"
         case Roll():
             return _pool(node)
 
 
 def _part(node: Node) -> str:
     """Return a phrase that can stand inside another: in brackets, unless it is plainly one thing."""
-    if isinstance(node, tree.Brackets):
+    if isinstance(node, Brackets):
         node = node.inner
     words = phrase(node)
-    if isinstance(node, tree.Call) and node.name == "-" and isinstance(node.arguments[0], tree.Number):
-        return words
-    return words if isinstance(node, tree.Number | Roll) and "," not in words else f"({words})"
+    is_one_thing = signed_number(node) is not None or (isinstance(node, Roll) and "," not in words)
+    return words if is_one_thing else f"({words})"
 
 
 def _side(node: Node) -> str:
@@ -62,25 +80,23 @@ def _side(node: Node) -> str:
     return f"({words})" if "," in words else words
 
 
-def _listed(nodes: tuple[Node, ...]) -> str:
-    return _joined(list(map(_part, nodes)))
-
-
-def _joined(parts: list[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+def listed(parts: Iterable[str], word: str = "and") -> str:
+    """Return parts as a sentence lists them: a, b and c."""
+    *others, last = parts
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def _pool(pool: Roll) -> str:
     if pool.success is None:
-        return _dice(pool) if pool.most == 1 else f"the sum of {_dice(pool)}"
+        return _dice(pool) if most_dice(pool) == 1 else f"the sum of {_dice(pool)}"
     words = f"{_dice(pool)}, {'then ' if pool.steps else ''}counting each that shows {_faces(pool.success)}"
     return f"{words}, less one for each that shows {_faces(pool.failure)}" if pool.failure else words
 
 
 def _dice(pool: Roll) -> str:
     if pool.number is None or pool.die is None:
-        words = f"a pool of {_joined(list(map(_member, pool.members)))}"
-    elif not isinstance(pool.number, tree.Number):
+        words = f"a pool of {listed(map(_member, pool.members))}"
+    elif not isinstance(pool.number, Number):
         words = f"as many {_kind(pool.die, 'dice')} as {_part(pool.number)}"
     elif pool.number.value == 1:
         kind = _kind(pool.die, "die")
@@ -93,7 +109,7 @@ def _dice(pool: Roll) -> str:
 def _member(node: Node) -> str:
     if pool := loose(node):
         return f"({_dice(pool)})" if pool.steps or pool.members else _dice(pool)
-    return _part(node) if isinstance(node, tree.Number) else f"one value ({phrase(node)})"
+    return _part(node) if isinstance(node, Number) else f"one value ({phrase(node)})"
 
 
 def _kind(die: DieType, noun: str) -> str:
@@ -110,22 +126,22 @@ def _faces(threshold: Threshold) -> str:
     return _THRESHOLDS.get(threshold.sign, f"an {threshold.sign} number").format(threshold.number)
 
 
-def _step(step: tree.Step) -> str:
+def _step(step: Step) -> str:
     match step:
-        case tree.Keep():
+        case Keep():
             end = "highest" if step.highest else "lowest"
             number = "" if step.number == 1 else f" {step.number}"
             return f"{'dropping' if step.drop else 'keeping'} the {end}{number}"
-        case tree.Explode():
+        case Explode():
             cap = f", up to {step.cap} in all" if step.cap else ""
             return _EXPLOSIONS[step.mark].format(_faces(step.on)) + cap
-        case tree.Reroll(once=True):
+        case Reroll(once=True):
             return f"rerolling once any that shows {_faces(step.on)}"
-        case tree.Reroll():
+        case Reroll():
             return f"rerolling for as long as a die shows {_faces(step.on)}"
-        case tree.Replace(clamps=True):
+        case Replace(clamps=True):
             change = "raising any die below" if step.on.sign == "<" else "lowering any die above"
             return f"{change} {step.plus} to {step.plus}"
-        case tree.Replace():
+        case Replace():
             worth = {0: step.plus, 1: f"{step.plus} more", -1: "minus its value"}[step.times]
             return f"taking any that shows {_faces(step.on)} as {worth}"
