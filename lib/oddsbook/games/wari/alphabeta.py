@@ -10,11 +10,26 @@ judgement, a value at the horizon is in its `STEPS`, and still smaller than any 
 See Knuth and Moore, "An analysis of alpha-beta pruning", Artificial Intelligence 6 (1975).
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsbook.games.wari import packed
 from oddsbook.games.wari.judgement import STEPS, judged
-from oddsbook.games.wari.packed import Bytes, Integers, at, count, inline, legal, repeats, scramble, sow
+from oddsbook.games.wari.packed import (
+    Bytes,
+    Integers,
+    at,
+    count,
+    first_pit,
+    inline,
+    legal,
+    repeats,
+    scramble,
+    sow,
+    sowing,
+)
 from oddsbook.montecarlo.kernels import compiled
 
 # PROVEN: the game ended, or a capture led into the endgame table. PROMISED: the table was read with no
@@ -24,16 +39,22 @@ INFINITY = 1000
 DONE = -1
 ANY = 63
 
-# The columns of the stack. The caller fills the first five of row 0, and ALLOWED in every row.
-MINE, THEIRS, LEAD, SEEDS, TARGET, ALLOWED, BEST, BEST_PIT = range(8)
-_SINCE, _PATH, _ORDER, _KEY, _CONTEXT = range(8, 13)
-COLUMNS = 16
+# The stack has a node for each ply. The caller fills the first five fields of the root, and every `allowed`.
+_FIELDS = (
+    "mine", "theirs", "lead", "seeds", "target", "allowed", "best", "best_pit",
+    "since", "path", "order", "key", "context",
+)  # fmt: skip
+NODE = np.dtype([(name, np.int64) for name in _FIELDS])
+
+# An entry of the memory. `key` is a hash of the board, and `context` one of the turn and of the earlier
+# boards that could recur. `low` and `high` bound the value at that `depth`, and `pit` was the best move.
+ENTRY = np.dtype([
+    ("key", np.int64), ("context", np.int32), ("low", np.int16), ("high", np.int16),
+    ("depth", np.int8), ("pit", np.int8),
+])  # fmt: skip
 
 _OPEN = 2 * INFINITY
 _REMEMBERED_FROM = 4
-# A row of memory is a board's hash and one word: from the lowest bit, the depth (7 bits), the best pit (3),
-# the lower and upper bounds (12 each) and a hash of the turn and of the earlier boards that could recur.
-_CONTEXT_SHIFT = 34
 
 
 @inline
@@ -68,7 +89,7 @@ def _last_ply(
     """Search one ply. Most nodes are of this kind, and they repay neither ordering nor remembering."""
     best, moves = -INFINITY, legal(mine, theirs, abapa)
     while moves and best < target:
-        next_mine, next_theirs, taken, _ = sow(mine, theirs, np.int64(packed.FIRST_PIT[at(moves)]), abapa)
+        next_mine, next_theirs, taken, _ = sow(mine, theirs, first_pit(moves), abapa)
         moves &= moves - 1
         value = _judge(
             next_mine, next_theirs, -lead - taken, seeds - taken, abapa, taken, True,
@@ -85,14 +106,14 @@ def _ordered(
     """Return the pits to try, plus 1, three bits each: the hint, the best exchanges, the best record."""
     k0 = k1 = k2 = k3 = k4 = k5 = 0
     while moves:
-        pit = np.int64(packed.FIRST_PIT[at(moves)])
+        pit = first_pit(moves)
         moves &= moves - 1
         next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
         lost = 0
         if left >= _REMEMBERED_FROM:
             for reply in range(6):
                 lost = max(lost, sow(next_mine, next_theirs, reply, abapa)[2])
-        record = merit[at(side), at(64 * pit + (mine >> 8 * pit & 63))]
+        record = merit[at(side), sowing(mine, pit)]
         key = ((pit == hint) << 60) + (32 + taken - lost << 50) + (record << 3) + pit + 1
         k0, key = max(k0, key), min(k0, key)
         k1, key = max(k1, key), min(k1, key)
@@ -104,66 +125,63 @@ def _ordered(
 
 
 @inline
-def _slot(memory: Integers, key: int) -> int:
-    """Return the row that holds `key`, or else the shallower of the two rows that could."""
+def _entry(memory: NDArray[Any], key: int) -> Any:
+    """Return the entry that holds `key`, or else the shallower of the two that could."""
     row = key >> 32 & len(memory) - 2
-    if memory[at(row), 0] == key:
-        return row
-    if memory[at(row + 1), 0] == key or memory[at(row + 1), 1] & 127 < memory[at(row), 1] & 127:
-        return row + 1
-    return row
+    first, second = memory[at(row)], memory[at(row + 1)]
+    if first.key == key:
+        return first
+    return second if second.key == key or second.depth < first.depth else first
 
 
 @inline
-def _recall(memory: Integers, slot: int, key: int, context: int) -> tuple[int, int, int]:
+def _recall(entry: Any, node: Any, depth: int) -> tuple[int, int, int]:
     """Return the remembered best pit, and the bounds on the value if they were found in the same context."""
-    entry = memory[at(slot), 1]
-    if memory[at(slot), 0] != key:
+    if entry.key != node.key:
         return -1, -INFINITY, INFINITY
-    if entry & (-1 << _CONTEXT_SHIFT | 127) != context:
-        return entry >> 7 & 7, -INFINITY, INFINITY
-    return entry >> 7 & 7, (entry >> 10 & 4095) - INFINITY, (entry >> 22 & 4095) - INFINITY
+    if entry.context != node.context or entry.depth != depth:
+        return entry.pit, -INFINITY, INFINITY
+    return entry.pit, entry.low, entry.high
 
 
 @compiled
 def probe(
-    stack: Integers, ply: int, depth: int, guided: int, abapa: bool, history: Integers, now: int,
-    memory: Integers, merit: Integers, table: Bytes, table_seeds: int, worth: Integers, budget: int,
+    stack: NDArray[Any], ply: int, depth: int, guided: int, abapa: bool, history: Integers, now: int,
+    memory: NDArray[Any], merit: Integers, table: Bytes, table_seeds: int, worth: Integers, budget: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Search on from `ply` (0 to begin), and return the ply to resume from, or DONE, and the nodes opened.
 
-    When done, BEST in row 0 is a lower bound on the value if it reaches TARGET, and an upper bound if not.
-    Rows up to `guided` try only their ALLOWED moves and take nothing from memory but a hint.
+    When done, the root's `best` is a lower bound on the value if it reaches `target`, and else an upper one.
+    Nodes up to `guided` try only their `allowed` moves and take nothing from memory but a hint.
     """
     nodes = 0
     while nodes < budget:
         # Open the node at `ply`.
         nodes += 1
-        row, left = at(ply), depth - ply
-        mine, theirs, target = stack[row, MINE], stack[row, THEIRS], stack[row, TARGET]
-        moves = legal(mine, theirs, abapa) & stack[row, ALLOWED]
+        node, left = stack[ply], depth - ply
+        mine, theirs, target = node.mine, node.theirs, node.target
+        moves = legal(mine, theirs, abapa) & node.allowed
         hint, best = -1, -INFINITY
         if left >= _REMEMBERED_FROM:
-            key = scramble(mine + (stack[row, LEAD] << 48), theirs)
+            node.key = scramble(mine + (node.lead << 48), theirs)
             recurring = ply - max(packed.SHORTEST_CYCLE - left, 1)
-            path = stack[at(recurring), _PATH] if recurring >= max(stack[row, _SINCE] - now, 0) else 0
-            context = (path >> _CONTEXT_SHIFT ^ ply & 1) << _CONTEXT_SHIFT | left
-            hint, low, high = _recall(memory, _slot(memory, key), key, context)
-            stack[row, _KEY], stack[row, _CONTEXT] = key, context
-            quiet = ply > 0 and stack[row, _SINCE] < now + ply
-            stack[row, _PATH] = scramble(stack[at(ply - 1), _PATH] if quiet else 1, key)
+            path = stack[recurring].path if recurring >= max(node.since - now, 0) else 0
+            node.context = (path >> 34) ^ (ply & 1)
+            hint, low, high = _recall(_entry(memory, node.key), node, left)
+            quiet = ply > 0 and node.since < now + ply
+            node.path = scramble(stack[ply - 1].path if quiet else 1, node.key)
             if ply > guided and (low >= target or high < target):
                 best, moves = low if low >= target else high, 0
         order = _ordered(mine, theirs, abapa, moves, hint, merit, ply & 1, left) if moves else 0
-        stack[row, BEST_PIT] = max(hint, 0)
+        node.best_pit = max(hint, 0)
 
         # Try its moves, and close each node that has its answer, until a move needs a node of its own.
         while True:
             if order and best < target:
                 pit = (order & 7) - 1
                 next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
-                lead, seeds = -stack[row, LEAD] - taken, stack[row, SEEDS] - taken
-                since, here = stack[row, _SINCE], now + ply + 1
+                lead, seeds = -node.lead - taken, node.seeds - taken
+                since, here = node.since, now + ply + 1
                 value = _judge(
                     next_mine, next_theirs, lead, seeds, abapa, taken, left == 1,
                     history, since, here, table, table_seeds, worth,
@@ -175,37 +193,37 @@ def probe(
                         history, since, here, table, table_seeds, worth,
                     )  # fmt: skip
                 elif value == _OPEN:
-                    stack[row, _ORDER], stack[row, BEST] = order, best
+                    node.order, node.best = order, best
                     ply += 1
-                    row = at(ply)
-                    stack[row, MINE], stack[row, THEIRS] = next_mine, next_theirs
-                    stack[row, TARGET] = 1 - target
-                    stack[row, LEAD], stack[row, SEEDS], stack[row, _SINCE] = lead, seeds, since
-                    history[at(here), 0], history[at(here), 1] = next_mine, next_theirs
+                    node = stack[ply]
+                    node.mine, node.theirs = next_mine, next_theirs
+                    node.target = 1 - target
+                    node.lead, node.seeds, node.since = lead, seeds, since
+                    history[here] = next_mine, next_theirs
                     break
             else:
                 if moves and left >= _REMEMBERED_FROM:
-                    key, context = stack[row, _KEY], stack[row, _CONTEXT]
-                    slot = _slot(memory, key)
-                    hint, low, high = _recall(memory, slot, key, context)
+                    entry = _entry(memory, node.key)
+                    hint, low, high = _recall(entry, node, left)
                     if ply > guided:
                         low, high = (best, high) if best >= target else (low, best)
                     if best >= target or hint < 0:
-                        hint = stack[row, BEST_PIT]
-                    memory[at(slot), 0] = key
-                    memory[at(slot), 1] = context | hint << 7 | low + INFINITY << 10 | high + INFINITY << 22
+                        hint = node.best_pit
+                    entry.key, entry.context, entry.depth = node.key, node.context, left
+                    entry.pit, entry.low, entry.high = hint, low, high
                 if ply == 0:
-                    stack[0, BEST] = best
+                    node.best = best
                     return DONE, nodes
                 ply -= 1
-                row, left, value, moves = at(ply), left + 1, best, ANY
-                mine, theirs, target = stack[row, MINE], stack[row, THEIRS], stack[row, TARGET]
-                order, best = stack[row, _ORDER], stack[row, BEST]
+                node, left, value, moves = stack[ply], left + 1, best, ANY
+                mine, theirs, target = node.mine, node.theirs, node.target
+                order, best = node.order, node.best
                 pit = (order & 7) - 1
             order >>= 3
             if -value > best:
-                best, stack[row, BEST_PIT] = -value, pit
+                best, node.best_pit = -value, pit
             # A move's record is a running average of how often it was good enough, weighted by depth.
-            side, entry, weight = at(ply & 1), at(64 * pit + (mine >> 8 * pit & 63)), min(left * left, 256)
-            merit[side, entry] += (weight << 6 if best >= target else 0) - (merit[side, entry] * weight >> 10)
+            move = at(ply & 1), sowing(mine, pit)
+            weight = min(left * left, 256)
+            merit[move] += (weight << 6 if best >= target else 0) - (merit[move] * weight >> 10)
     return ply, nodes

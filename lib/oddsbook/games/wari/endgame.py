@@ -153,16 +153,14 @@ def _solve(values: Bytes, seeds: int, abapa: bool, advance: Callable[[int], obje
         stop = min(start + _BOARDS_AT_ONCE, len(layer))
         _survey(values, waiting, seeds, abapa, start, stop)
         advance((stop - start) // 3)
-    unsettled = len(layer)
     for level in range(seeds, 0, -1):
-        cursor, done = np.zeros(3, np.int64), False
-        while not done:
-            before = int(cursor[1])
-            done = _settle(values, waiting, seeds, abapa, level, queue, cursor, _BOARDS_AT_ONCE)
-            advance((int(cursor[1]) - before) * 2 // 3)
-        unsettled -= int(cursor[1])
-    layer *= waiting == _SETTLED  # The rest can be kept circulating.
-    advance(unsettled * 2 // 3)
+        head, tail = 0, _open_level(layer, waiting, level, queue)
+        while head < tail:
+            head, tail = _settle(layer, waiting, seeds, abapa, level, queue, head, tail)
+        advance(tail * 2 // 3)
+    circulating = waiting != _SETTLED
+    layer[circulating] = 0
+    advance(int(np.count_nonzero(circulating)) * 2 // 3)
 
 
 @compiled
@@ -177,55 +175,55 @@ def _survey(values: Bytes, waiting: Bytes, seeds: int, abapa: bool, start: int, 
             if moves >> pit & 1:
                 next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
                 if taken:
-                    best = max(best, taken - values[at(rank(next_mine, next_theirs))])
+                    best = max(best, taken - values[rank(next_mine, next_theirs)])
                 else:
                     quiet += 1
-        values[at(base + offset)], waiting[at(offset)] = best, quiet
+        values[base + offset], waiting[offset] = best, quiet
+
+
+@compiled
+def _open_level(layer: Bytes, waiting: Bytes, level: int, queue: NDArray[np.int32]) -> int:
+    """Settle and queue the boards already known to be worth `level` or `-level`, and return their number."""
+    tail = 0
+    for offset in range(len(layer)):
+        value, quiet = layer[offset], waiting[offset]
+        if (value == level and quiet != _SETTLED) or (value == -level and quiet == 0):
+            waiting[offset], queue[tail] = _SETTLED, offset
+            tail += 1
+    return tail
 
 
 @compiled
 def _settle(
-    values: Bytes, waiting: Bytes, seeds: int, abapa: bool, level: int,
-    queue: NDArray[np.int32], cursor: NDArray[np.int64], budget: int,
-) -> bool:  # fmt: skip
-    """Settle boards worth `level` or `-level`, and return whether that is done or the budget ran out.
-
-    `cursor` holds the next board to look at and the two ends of the queue, and is all zero at first.
-    """
+    layer: Bytes, waiting: Bytes, seeds: int, abapa: bool, level: int,
+    queue: NDArray[np.int32], head: int, tail: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Work back from boards at the head of the queue, add those that they settle, and return its ends."""
     base = rank(0, seeds << 40)
-    scanned, head, tail = cursor[0], cursor[1], cursor[2]
-    while scanned < len(waiting):
-        value, quiet = values[at(base + scanned)], waiting[at(scanned)]
-        if (value == level and quiet != _SETTLED) or (value == -level and quiet == 0):
-            waiting[at(scanned)], queue[at(tail)] = _SETTLED, scanned
-            tail += 1
-        scanned += 1
-    while head < tail and budget:
-        mine, theirs = unrank(base + queue[at(head)], seeds)
-        lost = values[at(base + queue[at(head)])] < 0
-        head += 1
-        budget -= 1
+    stop = min(tail, head + _BOARDS_AT_ONCE)
+    for settled in queue[head:stop]:
+        mine, theirs = unrank(base + settled, seeds)
+        lost = layer[settled] < 0
         # Take back each quiet move that leads here. It left its own pit empty.
         for pit in range(6):
             if theirs >> 8 * pit & 63:
                 continue
             for sown in range(1, seeds + 1):
-                before_mine = theirs - SOWINGS[at(64 * pit + sown), 0]
-                before_theirs = mine - SOWINGS[at(64 * pit + sown), 1]
+                row = at(64 * pit + sown)
+                before_mine, before_theirs = theirs - SOWINGS[row, 0], mine - SOWINGS[row, 1]
                 if (before_mine | before_theirs) & GUARDS:
                     break
                 if (abapa and mine == 0) or sow(before_mine, before_theirs, pit, abapa)[2]:
                     continue
-                offset = rank(before_mine, before_theirs) - base
-                if waiting[at(offset)] == _SETTLED:
+                offset = at(rank(before_mine, before_theirs) - base)
+                if waiting[offset] == _SETTLED:
                     continue
-                waiting[at(offset)] -= 1
-                if lost or (waiting[at(offset)] == 0 and values[at(base + offset)] <= -level):
-                    values[at(base + offset)] = level if lost else -level
-                    waiting[at(offset)], queue[at(tail)] = _SETTLED, offset
+                waiting[offset] -= 1
+                if lost or (waiting[offset] == 0 and layer[offset] <= -level):
+                    layer[offset] = level if lost else -level
+                    waiting[offset], queue[tail] = _SETTLED, offset
                     tail += 1
-    cursor[0], cursor[1], cursor[2] = scanned, head, tail
-    return head == tail
+    return stop, tail
 
 
 def cache_folder() -> Path:

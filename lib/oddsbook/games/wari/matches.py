@@ -183,9 +183,8 @@ class Tournament:
         normal_quantile(level)
         by_opening = np.array([np.reshape(m.results, (-1, 2)).sum(axis=1) for m in self.matches.values()])
         openings = by_opening.shape[1]
-        sides = np.zeros((len(self.matches), len(self.names)))
-        for row, (first, second) in enumerate(self.matches):
-            sides[row, [self.names.index(first), self.names.index(second)]] = 1, -1
+        column_of = dict(zip(self.names, np.eye(len(self.names)), strict=True))
+        sides = np.array([column_of[first] - column_of[second] for first, second in self.matches])
 
         def fitted(points: NDArray[np.float64]) -> NDArray[np.float64]:
             return _likeliest(sides, (points.sum(axis=1) + 0.5) / (2 * openings + 1))

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from oddsbook.games.wari.rules import SEEDS, Position, Sighting
+from oddsbook.games.wari.rules import SEEDS, Position
 
 Integers = NDArray[np.int64]
 Bytes = NDArray[np.int8]
@@ -35,20 +35,14 @@ def pack(side: Sequence[int]) -> int:
 def packed(position: Position, room: int) -> tuple[int, int, int, int, bool, Integers, int]:
     """Return `mine`, `theirs`, the mover's lead, the seeds, whether the rules are abapa, and the history.
 
-    The history is rows of boards, with `room` more rows to fill, and then the row that holds the present one.
-    Rows an even distance apart have the same player to move, and the order is otherwise arbitrary.
+    The history is a row for each board since the last capture, with `room` more rows to fill, and then the
+    number of the row that holds the present board.
     """
-    present = (position.a, position.b, position.turn)
-    same, other = [present], list[Sighting]()
-    for sighting in position.history - {present}:
-        (same if sighting[2] == position.turn else other).append(sighting)
-    now = 2 * max(len(same) - 1, len(other))
-    rows = np.zeros((now + 1 + room, 2), np.int64)
-    for last, sightings in ((now, same), (now - 1, other)):
-        for back, (a, b, turn) in enumerate(sightings):
-            rows[last - 2 * back] = (pack(a), pack(b)) if turn == "A" else (pack(b), pack(a))
-    mine, theirs = rows[now].tolist()
-    return mine, theirs, position.lead, position.seeds, position.rules == "abapa", rows, now
+    boards = [(pack(a), pack(b)) if turn == "A" else (pack(b), pack(a)) for a, b, turn in position._sightings]
+    rows = np.zeros((len(boards) + room, 2), np.int64)
+    rows[: len(boards)] = boards
+    mine, theirs = boards[-1]
+    return mine, theirs, position.lead, position.seeds, position.rules == "abapa", rows, len(boards) - 1
 
 
 def _sowings() -> Integers:
@@ -68,7 +62,7 @@ def _sowings() -> Integers:
 
 
 SOWINGS = _sowings()
-FIRST_PIT = np.array([max((moves & -moves).bit_length() - 1, 0) for moves in range(64)], np.uint8)
+_FIRST_PIT = np.array([(moves & -moves).bit_length() - 1 for moves in range(64)])
 _CHOOSE = np.array([[math.comb(total + pit, pit + 1) for total in range(64)] for pit in range(12)], np.int64)
 
 # Helpers allocate nothing, and counting references to their arrays would cost more than their work.
@@ -91,9 +85,21 @@ def legal(mine: int, theirs: int, abapa: bool) -> int:
 
 
 @inline
+def first_pit(moves: int) -> int:
+    """Return the lowest of some playable pits."""
+    return _FIRST_PIT[at(moves)]
+
+
+@inline
+def sowing(mine: int, pit: int) -> np.uint64:
+    """Return the row of `SOWINGS` for a move."""
+    return at(64 * pit + (mine >> 8 * pit & 63))
+
+
+@inline
 def sow(mine: int, theirs: int, pit: int, abapa: bool) -> tuple[int, int, int, bool]:
     """Return the board as the next player sees it, the seeds captured, and whether it was a grand slam."""
-    row = at(64 * pit + (mine >> 8 * pit & 63))
+    row = sowing(mine, pit)
     mine += SOWINGS[row, 0]
     theirs += SOWINGS[row, 1]
     bit = SOWINGS[row, 2]

@@ -41,9 +41,9 @@ class Position:
     score: tuple[int, int]
     turn: str
     rules: str
-    history: frozenset[Sighting] = field(init=False, compare=False, repr=False)
     ending: str | None = field(init=False, compare=False, repr=False)
     _playable: list[int] = field(init=False, compare=False, repr=False)
+    _sightings: tuple[Sighting, ...] = field(init=False, compare=False, repr=False)
 
     def __init__(
         self,
@@ -62,7 +62,12 @@ class Position:
             )
         if not isinstance(turn, str) or turn.upper() not in ("A", "B"):
             raise OddsbookError(f"the turn must be 'A' or 'B', not {quoted(turn)}.")
-        self._fill(a, b, score, turn.upper(), rule_set(rules), frozenset())
+        self._fill(a, b, score, turn.upper(), rule_set(rules), earlier=())
+
+    @property
+    def history(self) -> frozenset[Sighting]:
+        """Each `(a, b, turn)` that has been seen since the last capture, the present one included."""
+        return frozenset(self._sightings)
 
     @property
     def mine(self) -> Side:
@@ -136,7 +141,7 @@ class Position:
             a, b, turn, score = mine, theirs, "B", (self.score[0] + taken, self.score[1])
         else:
             a, b, turn, score = theirs, mine, "A", (self.score[0], self.score[1] + taken)
-        earlier = frozenset() if taken else self.history
+        earlier = () if taken else self._sightings
         return object.__new__(Position)._fill(a, b, score, turn, self.rules, earlier)
 
     def play(self, bin: int) -> "Position":
@@ -147,7 +152,7 @@ class Position:
         ((26, 22), 'A', 'majority')
         """
         after = in_progress(self).sow(bin)
-        if not after.is_over() and (after.a, after.b, after.turn) not in self.history:
+        if not after.is_over() and (after.a, after.b, after.turn) not in self._sightings:
             return after
         end = after.collect()
         vars(end).update(ending=after.ending or "repetition")
@@ -178,7 +183,7 @@ class Position:
         raise OddsbookError(f"bin {self.turn}{bin} {cause}. {advice}")
 
     def _fill(
-        self, a: Side, b: Side, score: Side, turn: str, rules: str, earlier: frozenset[Sighting]
+        self, a: Side, b: Side, score: Side, turn: str, rules: str, earlier: tuple[Sighting, ...]
     ) -> Self:
         """Set the fields from numbers that need no checking, and work out what follows from them."""
         mine, theirs = (a, b) if turn == "A" else (b, a)
@@ -187,7 +192,7 @@ class Position:
         majority = 2 * max(score) > sum(a + b + score)
         ending = "majority" if majority else None if playable else "no move"
         vars(self).update(a=a, b=b, score=score, turn=turn, rules=rules)
-        vars(self).update(history=earlier | {(a, b, turn)}, ending=ending, _playable=playable)
+        vars(self).update(ending=ending, _playable=playable, _sightings=(*earlier, (a, b, turn)))
         return self
 
 

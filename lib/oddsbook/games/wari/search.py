@@ -80,10 +80,12 @@ class Search:
         self._depth, self._time = effort(depth, time)
         self._table = endgames(position.rules, table_seeds)
         self._deadline, self._nodes = math.inf, 0
-        self._stack = np.zeros((self._depth + 1, alphabeta.COLUMNS), np.int64)
-        *self._stack[0, :4], self._abapa, self._history, self._now = packed(position, self._depth)
+        self._stack = np.zeros(self._depth + 1, alphabeta.NODE)
+        self._root = root = self._stack[0]
+        *board, self._abapa, self._history, self._now = packed(position, self._depth)
+        root["mine"], root["theirs"], root["lead"], root["seeds"] = board
         bits = self._depth if time is None else int(math.log2(_NODES_A_SECOND * min(time, 60))) - 2
-        self._memory = np.zeros((1 << min(max(bits, 6), 22), 2), np.int64)
+        self._memory = np.zeros(1 << min(max(bits, 6), 22), alphabeta.ENTRY)
         self._merit = np.zeros((2, 6 * 64), np.int64)
         self._favourite = position.moves()[0]
 
@@ -144,7 +146,7 @@ class Search:
             if bound >= target:
                 low, target = bound, min(bound + stride, (bound + high + 1) // 2)
                 if not forced:
-                    self._favourite = int(self._stack[0, alphabeta.BEST_PIT]) + 1
+                    self._favourite = int(self._root["best_pit"]) + 1
             else:
                 high, target = bound, max(bound + 1 - stride, (low + bound + 1) // 2)
         return low
@@ -155,7 +157,7 @@ class Search:
         while len(line) < depth and not here.is_over() and here.seeds > self._table.seeds:
             # The opponent's best move is the one that refutes a target just above the value.
             self._probe(depth, line, len(line), value + len(line) % 2)
-            line.append(int(self._stack[len(line), alphabeta.BEST_PIT]) + 1)
+            line.append(int(self._stack["best_pit"][len(line)]) + 1)
             here = here.play(line[-1])
         return line
 
@@ -182,9 +184,9 @@ class Search:
 
     def _probe(self, depth: int, forced: Sequence[int], guided: int, target: int) -> int:
         stack, table = self._stack, self._table
-        stack[:, alphabeta.ALLOWED] = alphabeta.ANY
-        stack[: len(forced), alphabeta.ALLOWED] = [1 << bin - 1 for bin in forced]
-        stack[0, alphabeta.TARGET] = target
+        stack["allowed"] = alphabeta.ANY
+        stack["allowed"][: len(forced)] = [1 << bin - 1 for bin in forced]
+        self._root["target"] = target
         ply = 0
         while ply != alphabeta.DONE:
             checkpoint()
@@ -195,7 +197,7 @@ class Search:
                 self._memory, self._merit, table.array, table.seeds, self._worth, _NODES_AT_ONCE,
             )  # fmt: skip
             self._nodes += nodes
-        return int(stack[0, alphabeta.BEST])
+        return int(self._root["best"])
 
 
 class SearchPlayer:

@@ -9,14 +9,13 @@ import numpy as np
 
 from oddsbook.errors import OutOfReach, whole
 from oddsbook.exact import Distribution, die
-from oddsbook.games.wari.packed import FIRST_PIT, Integers, at, count, legal, packed, repeats, sow
+from oddsbook.games.wari.packed import Integers, at, count, first_pit, legal, packed, repeats, sow
 from oddsbook.games.wari.rules import SEEDS, Position, checked, standing
 from oddsbook.limits import MAX_WARI_EXACT_PLIES, MAX_WARI_PERFT_DEPTH, MAX_WARI_TREE_NODES
 from oddsbook.montecarlo.kernels import compiled
 
 _NODES_AT_ONCE = 3 * 10**7
 _SAMPLED_LINES = 40
-_MINE, _THEIRS, _LEAD, _SEEDS, _SINCE, _UNTRIED, _KIND = range(7)
 
 
 def perft(position: Position, depth: int) -> int:
@@ -28,10 +27,11 @@ def perft(position: Position, depth: int) -> int:
     depth = whole(depth, "the depth", low=0, high=MAX_WARI_PERFT_DEPTH)
     lines = 0
     for branch, left, _ in _branches(checked(position), depth, "Ask for a smaller depth."):
-        if left and not branch.is_over():
-            lines += _walk(branch, left, [0] * 7)[0]
-        else:
-            lines += left == 0
+        if not left:
+            lines += 1
+        elif not branch.is_over():
+            by_length = _walk(branch, left, steps=[1] * 7)
+            lines += int(by_length[left].sum())
     return lines
 
 
@@ -54,7 +54,7 @@ def lead_after(position: Position, plies: int) -> Distribution:
         # A line's chance is 1 / (2^i 3^j 5^k), so its kind is the three powers as digits of one number.
         three = 2 * left + 1
         five = three * (left + 1)
-        _, tally = _walk(branch, left, [0, 0, 1, three, 2, five, 1 + three])
+        tally = _walk(branch, left, steps=[0, 0, 1, three, 2, five, 1 + three])
         sign = 1 if branch.turn == "A" else -1
         for kind, column in np.argwhere(tally).tolist():
             one_in = 2 ** (kind % three) * 3 ** (kind % five // three) * 5 ** (kind // five)
@@ -62,11 +62,12 @@ def lead_after(position: Position, plies: int) -> Distribution:
     return die(chances)
 
 
-def _walk(position: Position, plies: int, steps: list[int]) -> tuple[int, Integers]:
-    """Return the number of lines and their tally. `steps` has an entry for each number of legal moves."""
+def _walk(position: Position, plies: int, steps: list[int]) -> Integers:
+    """Return the tally of `_follow`. `steps` has an entry for each number of legal moves."""
     tally = np.zeros((plies * max(steps) + 1, 2 * SEEDS + 1), np.int64)
     by_moves = np.array([steps[moves.bit_count()] for moves in range(64)], np.int64)
-    return _follow(*packed(position, plies), plies, by_moves, tally), tally
+    _follow(*packed(position, plies), plies, by_moves, tally)
+    return tally
 
 
 def _branches(position: Position, plies: int, advice: str) -> Iterator[tuple[Position, int, Fraction]]:
@@ -110,43 +111,31 @@ def _estimate(position: Position, plies: int) -> float:
 def _follow(
     mine: int, theirs: int, lead: int, seeds: int, abapa: bool,
     history: Integers, now: int, plies: int, steps: Integers, tally: Integers,
-) -> int:  # fmt: skip
-    """Follow every line of `plies` plies from a game in progress, and return how many are that long.
+) -> None:  # fmt: skip
+    """Follow every line of `plies` plies from a game in progress.
 
     Each line, and each game that ends sooner, is counted in `tally[kind, SEEDS + the mover's lead]`. Its
     `kind` is the sum of `steps[the legal moves]` along it, from which its chance can be recovered.
     """
-    stack = np.zeros((plies, 8), np.int64)
-    lines, ply, since = 0, 0, 0
-    untried = legal(mine, theirs, abapa)
-    kind = steps[at(untried)]
-    while untried or ply:
-        if not untried:
-            ply -= 1
-            row = at(ply)
-            mine, theirs, lead = stack[row, _MINE], stack[row, _THEIRS], stack[row, _LEAD]
-            seeds, since = stack[row, _SEEDS], stack[row, _SINCE]
-            untried, kind = stack[row, _UNTRIED], stack[row, _KIND]
-            continue
-        next_mine, next_theirs, taken, _ = sow(mine, theirs, np.int64(FIRST_PIT[at(untried)]), abapa)
-        untried &= untried - 1
-        gain, left, here = lead + taken, seeds - taken, now + ply + 1
-        replies = legal(next_mine, next_theirs, abapa)
-        over = gain > left or replies == 0
-        over = over or (taken == 0 and repeats(history, since, here, next_mine, next_theirs))
-        if over or ply + 1 == plies:
-            if over:
+    pending = [(mine, theirs, lead, seeds, 0, 0, 0)]
+    while pending:
+        mine, theirs, lead, seeds, since, ply, kind = pending.pop()
+        history[now + ply] = mine, theirs  # The latest board comes first, so the rows above are its own line.
+        here = now + ply + 1
+        untried = legal(mine, theirs, abapa)
+        kind += steps[untried]
+        while untried:
+            next_mine, next_theirs, taken, _ = sow(mine, theirs, first_pit(untried), abapa)
+            untried &= untried - 1
+            gain, left = lead + taken, seeds - taken
+            quiet_since = here if taken else since
+            if (
+                gain > left
+                or legal(next_mine, next_theirs, abapa) == 0
+                or repeats(history, quiet_since, here, next_mine, next_theirs)
+            ):
                 gain += count(next_theirs) - count(next_mine)
+            elif ply + 1 < plies:
+                pending.append((next_mine, next_theirs, -gain, left, quiet_since, ply + 1, kind))
+                continue
             tally[at(kind), at(SEEDS + (-gain if ply & 1 else gain))] += 1
-            lines += ply + 1 == plies
-            continue
-        row = at(ply)
-        stack[row, _MINE], stack[row, _THEIRS], stack[row, _LEAD] = mine, theirs, lead
-        stack[row, _SEEDS], stack[row, _SINCE] = seeds, since
-        stack[row, _UNTRIED], stack[row, _KIND] = untried, kind
-        mine, theirs, lead, seeds, untried = next_mine, next_theirs, -gain, left, replies
-        history[at(here), 0], history[at(here), 1] = mine, theirs
-        since = here if taken else since
-        kind += steps[at(untried)]
-        ply += 1
-    return lines
