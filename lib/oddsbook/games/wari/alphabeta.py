@@ -42,9 +42,9 @@ ANY = 63
 # The stack has a node for each ply. The caller fills the first five fields of the root, and every `allowed`.
 _FIELDS = (
     "mine", "theirs", "lead", "seeds", "target", "allowed", "best", "best_pit",
-    "since", "path", "order", "key", "context",
+    "since", "path", "key", "context",
 )  # fmt: skip
-NODE = np.dtype([(name, np.int64) for name in _FIELDS])
+NODE = np.dtype([*((name, np.int64) for name in _FIELDS), ("untried", np.int64, 6)])
 
 # An entry of the memory. `key` is a hash of the board, and `context` one of the turn and of the earlier
 # boards that could recur. `low` and `high` bound the value at that `depth`, and `pit` was the best move.
@@ -100,11 +100,14 @@ def _last_ply(
 
 
 @inline
-def _ordered(
-    mine: int, theirs: int, abapa: bool, moves: int, hint: int, merit: Integers, side: int, left: int
-) -> int:
-    """Return the pits to try, plus 1, three bits each: the hint, the best exchanges, the best record."""
-    k0 = k1 = k2 = k3 = k4 = k5 = 0
+def _rate_moves(node: Any, abapa: bool, moves: int, hint: int, merit: Integers, side: int, left: int) -> None:
+    """Rate the node's moves in `untried`: the hint highest, then the best exchange, then the best record.
+
+    The lowest three bits of a rating are its pit plus 1. A pit that is not to be tried has the rating 0.
+    """
+    mine, theirs = node.mine, node.theirs
+    for pit in range(6):
+        node.untried[pit] = 0
     while moves:
         pit = first_pit(moves)
         moves &= moves - 1
@@ -114,14 +117,16 @@ def _ordered(
             for reply in range(6):
                 lost = max(lost, sow(next_mine, next_theirs, reply, abapa)[2])
         record = merit[at(side), sowing(mine, pit)]
-        key = ((pit == hint) << 60) + (32 + taken - lost << 50) + (record << 3) + pit + 1
-        k0, key = max(k0, key), min(k0, key)
-        k1, key = max(k1, key), min(k1, key)
-        k2, key = max(k2, key), min(k2, key)
-        k3, key = max(k3, key), min(k3, key)
-        k4, key = max(k4, key), min(k4, key)
-        k5 = max(k5, key)
-    return k0 & 7 | (k1 & 7) << 3 | (k2 & 7) << 6 | (k3 & 7) << 9 | (k4 & 7) << 12 | (k5 & 7) << 15
+        node.untried[pit] = ((pit == hint) << 60) + (32 + taken - lost << 50) + (record << 3) + pit + 1
+
+
+@inline
+def _next_pit(node: Any) -> int:
+    """Return the untried pit with the highest rating, or -1 if none is left."""
+    highest = 0
+    for pit in range(6):
+        highest = max(highest, node.untried[pit])
+    return (highest & 7) - 1
 
 
 @inline
@@ -172,13 +177,13 @@ def probe(
             node.path = scramble(stack[ply - 1].path if quiet else 1, node.key)
             if ply > guided and (low >= target or high < target):
                 best, moves = low if low >= target else high, 0
-        order = _ordered(mine, theirs, abapa, moves, hint, merit, ply & 1, left) if moves else 0
+        _rate_moves(node, abapa, moves, hint, merit, ply & 1, left)
         node.best_pit = max(hint, 0)
 
         # Try its moves, and close each node that has its answer, until a move needs a node of its own.
         while True:
-            if order and best < target:
-                pit = (order & 7) - 1
+            pit = _next_pit(node) if best < target else -1
+            if pit >= 0:
                 next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
                 lead, seeds = -node.lead - taken, node.seeds - taken
                 since, here = node.since, now + ply + 1
@@ -193,7 +198,7 @@ def probe(
                         history, since, here, table, table_seeds, worth,
                     )  # fmt: skip
                 elif value == _OPEN:
-                    node.order, node.best = order, best
+                    node.best = best
                     ply += 1
                     node = stack[ply]
                     node.mine, node.theirs = next_mine, next_theirs
@@ -217,9 +222,8 @@ def probe(
                 ply -= 1
                 node, left, value, moves = stack[ply], left + 1, best, ANY
                 mine, theirs, target = node.mine, node.theirs, node.target
-                order, best = node.order, node.best
-                pit = (order & 7) - 1
-            order >>= 3
+                best, pit = node.best, _next_pit(node)
+            node.untried[pit] = 0
             if -value > best:
                 best, node.best_pit = -value, pit
             # A move's record is a running average of how often it was good enough, weighted by depth.
