@@ -24,14 +24,9 @@ def tally(counts: Mapping[int, int], law: Distribution, low: int = -4, high: int
     fig, axes = style.figure(alt, size=(4.9, 1.9), x="Total", y="Chance", margins=(0.68, 0.1, 0.5, 0.3))
     style.bars(axes, totals, law.floats(low, high), label="exact")
     seen = {total: chance_estimate(counts[total], rolls) for total in totals if counts.get(total)}
-    shares, lows, highs = (
-        [getattr(share, end) for share in seen.values()] for end in ("value", "low", "high")
-    )
-    style.dots(axes, list(seen), shares, lows, highs, label="rolled")
-    axes.set_ylim(0, 0.3 if max(shares, default=0) < 0.29 else 1.05)
-    style.whole_axis(axes.xaxis, 8)
-    style.percent_axis(axes.yaxis, 3)
-    style.legend(axes)
+    style.estimates(axes, list(seen), seen.values(), label="rolled")
+    axes.set_ylim(0, 0.3 if all(share.value < 0.29 for share in seen.values()) else 1.05)
+    style.chance_axes(axes, 8, 3)
     style.note(axes, f"beyond: {float(law.cdf(low - 1) + law.at_least(high + 1)):.2%}")
     return fig
 

@@ -16,7 +16,7 @@ from oddsbook.exact.chances import held
 from oddsbook.exact.distribution import as_distribution
 from oddsbook.limits import MAX_PLOTTED_OUTCOMES
 from oddsbook.model.faces import in_order, label
-from oddsbook.montecarlo.results import Run, wilson
+from oddsbook.montecarlo.results import Run, chance_estimate
 from oddsbook.plots import style
 from oddsbook.plots.heat_map import heat_map, named_axis
 from oddsbook.plots.parameters import told_apart
@@ -191,8 +191,8 @@ class _Chart:
         shares, trials = self.played[name], self._runs[name].trials
         shown = np.flatnonzero((shares > 0) | (chances * trials >= 5))
         shown = shown[:: 1 + len(shown) // most]
-        ends = np.reshape([wilson(round(share * trials), trials, 0.95) for share in shares[shown]], (-1, 2))
-        style.dots(self.axes, places[shown], shares[shown], *ends.T, **look)
+        found = [chance_estimate(round(share * trials), trials) for share in shares[shown]]
+        style.estimates(self.axes, places[shown], found, **look)
 
     def scaled(self) -> style.Picture:
         """Fit the axes to what has been drawn, and return the figure."""

@@ -5,7 +5,7 @@ Exact values are `bars` or `steps`, simulated ones `dots`, published ones `hollo
 >>> fig, axes = figure("A d4: four equal bars.", x="Face", y="Chance")
 >>> bars(axes, [1, 2, 3, 4], [0.25] * 4, label="exact")
 >>> dots(axes, [1, 2], [0.24, 0.27], [0.22, 0.25], [0.26, 0.29], label="simulated")
->>> whole_axis(axes.xaxis); percent_axis(axes.yaxis); legend(axes)
+>>> chance_axes(axes)
 >>> png(fig)[:4]
 b'\\x89PNG'
 
@@ -17,10 +17,10 @@ import math
 import os
 import threading
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,6 +33,9 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from oddsbook._support.saving import write_whole
+
+if TYPE_CHECKING:
+    from oddsbook.montecarlo.results import Estimate
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 EXACT = "#7DBDE5"  # bars
@@ -239,6 +242,14 @@ def dots(
     axes.plot(x, y, marker, color=colour, markersize=size, markeredgewidth=0, zorder=3, label=plain(label))
 
 
+def estimates(axes: Axes, x: ArrayLike, found: Collection["Estimate"], **look: str) -> None:
+    """Draw each `Estimate` of a run as a dot with its interval. The `look` is as for `dots`."""
+    values = [estimate.value for estimate in found]
+    lows = [estimate.low for estimate in found]
+    highs = [estimate.high for estimate in found]
+    dots(axes, x, values, lows, highs, **look)
+
+
 def hollow(
     axes: Axes, x: ArrayLike, y: ArrayLike, *, marker: str = "o", colour: str = PUBLISHED, label: str = ""
 ) -> None:
@@ -275,7 +286,10 @@ def note(axes: Axes, text: str, side: str = "right") -> None:
 
 
 def legend(axes: Axes, columns: int = 6) -> None:
-    """Name the labelled marks in a row above the axes, from the left."""
+    """Name the labelled marks in a row above the axes, from the left. With none, there is no legend."""
+    marks, _ = axes.get_legend_handles_labels()
+    if not marks:
+        return
     axes.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),
@@ -307,6 +321,13 @@ def whole_axis(axis: Axis, ticks: int = 10) -> None:
     """Put at most about `ticks` ticks on whole numbers only, as in `whole_axis(axes.xaxis)`."""
     axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value):,}".replace("-", "−")))
+
+
+def chance_axes(axes: Axes, x_ticks: int = 10, y_ticks: int = 5) -> None:
+    """Finish a figure of chances: whole numbers across, percentages up, and a legend of what has a label."""
+    whole_axis(axes.xaxis, x_ticks)
+    percent_axis(axes.yaxis, y_ticks)
+    legend(axes)
 
 
 def log_axis(axis: Axis, low: float, high: float = 1.0, *, percent: bool = True) -> None:

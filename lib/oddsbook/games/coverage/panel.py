@@ -28,8 +28,7 @@ def _intervals(estimates: list[Estimate], exact: Fraction, name: str) -> style.P
     alt = f"{name} in {_RUNS} runs, with intervals. The exact value lies outside {len(misses)} of them."
     fig, axes = style.figure(alt, x="Run", y=name)
     axes.axhline(float(exact), color=style.EXACT_LINE, linewidth=1.6, label="exact")
-    values, lows, highs = zip(*((e.value, e.low, e.high) for e in estimates), strict=True)
-    style.dots(axes, range(1, _RUNS + 1), values, lows, highs, label="simulated")
+    style.estimates(axes, range(1, _RUNS + 1), estimates, label="simulated")
     axes.plot([*misses], [*misses.values()], "x", color=style.INK, ms=9, mew=1.8, zorder=4, label="misses")
     style.whole_axis(axes.xaxis, 5)
     if estimates[0].kind == "chance":

@@ -17,7 +17,7 @@ def landing_chances(sides: int, target: int, max_rolls: int | None = None) -> st
     For a higher target the axis grows in large steps, so that it mostly holds still under a slider.
     """
     up_to = 3 * sides * -(-target // (3 * sides))
-    chances = [float(chance) for chance in dragon.curve(sides, up_to, max_rolls)]
+    chances = np.array(dragon.curve(sides, up_to, max_rolls), dtype=float)
     targets, limit = np.arange(1, up_to + 1), 2 / (sides + 1)
     within = f" within {max_rolls} rolls" if max_rolls else ""
     alt = f"The chance that the total of a d{sides} lands{within} on each target from 1 to {up_to}."
@@ -33,9 +33,7 @@ def landing_chances(sides: int, target: int, max_rolls: int | None = None) -> st
     label = f"{target}: {display.percent(chances[target])}"
     style.mark(axes, target, chances[target], label, offset=(6 if target < 0.9 * up_to else -6, 12))
     axes.set(xlim=(0.3, up_to + 0.7), ylim=(0, 1.65 * limit))
-    style.whole_axis(axes.xaxis, 8)
-    style.percent_axis(axes.yaxis)
-    style.legend(axes)
+    style.chance_axes(axes, 8)
     return fig
 
 
@@ -48,12 +46,9 @@ def hump_played(sides: int, played: Mapping[int, Estimate]) -> style.Picture:
     fig, axes = style.figure(alt, x="Target", y="Chance of landing on it")
     chances = np.array(dragon.curve(sides, max(played)), dtype=float)
     style.steps(axes, targets, chances[targets], label="exact")
-    values, lows, highs = ([getattr(e, end) for e in played.values()] for end in ("value", "low", "high"))
-    style.dots(axes, list(played), values, lows, highs, label="played")
+    style.estimates(axes, list(played), played.values(), label="played")
     style.mark(axes, sweet, chances[sweet], f"the sweet number, {sweet}", offset=(0, -64))
-    style.whole_axis(axes.xaxis)
-    style.percent_axis(axes.yaxis)
-    style.legend(axes)
+    style.chance_axes(axes)
     return fig
 
 
@@ -71,8 +66,7 @@ def losses(by_heuristic: Mapping[str, Mapping[int, Fraction]]) -> style.Picture:
         axes.plot(sides, values, style.MARKERS[place], color=colour, markersize=2.5)
         style.mark(axes, sides[-1], values[-1], name, offset=(7, 0), colour=colour)
     axes.margins(x=0.01)
-    style.whole_axis(axes.xaxis)
-    style.percent_axis(axes.yaxis)
+    style.chance_axes(axes)
     return fig
 
 
@@ -84,8 +78,7 @@ def finding(sweet: int, shares: Mapping[int, Estimate]) -> style.Picture:
         y=f"Experimenters who pick {sweet}",
         margins=(0.9, 0.45, 0.55, 0.2),
     )
-    for games, share in shares.items():
-        style.dots(axes, [games], [share.value], [share.low], [share.high])
+    style.estimates(axes, list(shares), shares.values())
     axes.axhline(0.95, color=style.MUTED, linestyle="--", linewidth=0.8)
     style.mark(axes, min(shares), 0.95, "19 in 20", offset=(0, -4), colour=style.MUTED)
     style.log_axis(axes.xaxis, 0.4 * min(shares), 2 * max(shares), percent=False)

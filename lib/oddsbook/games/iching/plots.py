@@ -65,8 +65,7 @@ def _draw_shares(
     style.bars(axes, outcomes, chances, label="exact")
     if total := sum(hits):
         seen = [chance_estimate(count, total) for count in hits]
-        values, lows, highs = ([getattr(each, end) for each in seen] for end in ("value", "low", "high"))
-        style.dots(axes, outcomes, values, lows, highs, label=f"{total:,} {things} cast")
+        style.estimates(axes, outcomes, seen, label=f"{total:,} {things} cast")
     style.percent_axis(axes.yaxis, 4)
     style.legend(axes)
     return max(*chances, max(hits) / max(total, 1))
@@ -143,7 +142,7 @@ def transitions(
     grids = np.array([[[table[a, b] for b in numbers] for a in numbers] for table in tables.values()], float)
     side = 2.75
     width = 0.8 + len(tables) * (side + 0.25) + 1.15
-    fig, drawn = style.figure(
+    fig, _ = style.figure(
         f"The chance of each primary and relating hexagram, in {order} order, for {', '.join(tables)}.",
         size=(width, side + 0.9),
         columns=len(tables),
@@ -155,17 +154,16 @@ def transitions(
     scale = LogNorm(10 ** np.floor(np.log10(grids[grids > 0].min())), 10 ** np.ceil(np.log10(grids.max())))
     places = [0, 21, 42, 63] if order == "binary" else [0, 15, 31, 47, 63]
     names = [hexagram(numbers[place]).symbol if order == "binary" else str(place + 1) for place in places]
-    for axes, name, grid in zip(np.atleast_1d(drawn), tables, grids, strict=True):
+    for axes, name, grid in zip(fig.axes, tables, grids, strict=True):
         image = axes.imshow(grid, norm=scale, cmap="viridis_r", interpolation="nearest")
         axes.grid(False)
         axes.set_xticks(places, names)
         axes.set_yticks(places, names if axes is fig.axes[0] else [""] * len(names))
         axes.tick_params(labelsize=12 if order == "binary" else 9, labelfontfamily="DejaVu Sans")
         style.note(axes, name, side="left")
-    key = fig.add_axes(((width - 1.35) / width, 0.55 / (side + 0.9), 0.12 / width, side / (side + 0.9)))
-    fig.colorbar(image, cax=key, format=lambda chance, _: f"1 in {1 / chance:,.0f}").outline.set_visible(
-        False
-    )
+    key = axes.inset_axes((1 + 0.05 / side, 0, 0.12 / side, 1))
+    colour_bar = fig.colorbar(image, cax=key, format=lambda chance, _: f"1 in {1 / chance:,.0f}")
+    colour_bar.outline.set_visible(False)
     key.minorticks_off()
     key.tick_params(labelsize=8, length=0)
     return fig

@@ -17,8 +17,8 @@ def lattices(streams: Mapping[str, ArrayLike], below: float) -> style.Picture:
     """Draw each generator's numbers that fall `below` a small bound against the number that came next."""
     alt = f"For {', '.join(streams)}: each number below {below} against the next."
     names = ["The next number", *[""] * (len(streams) - 1)]
-    fig, grid = style.figure(alt, size=(7.6, 2.9), columns=len(streams), x="A number", y=names, gap=(0.5, 0))
-    for axes, (name, stream) in zip(np.atleast_1d(grid), streams.items(), strict=True):
+    fig, _ = style.figure(alt, size=(7.6, 2.9), columns=len(streams), x="A number", y=names, gap=(0.5, 0))
+    for axes, (name, stream) in zip(fig.axes, streams.items(), strict=True):
         numbers = np.asarray(stream, dtype=float)
         small = np.flatnonzero(numbers[:-1] < below)
         axes.plot(numbers[small], numbers[small + 1], "o", color=style.SIMULATED, ms=1.6, mew=0)
@@ -39,8 +39,7 @@ def catching(sides: int, extra: int) -> style.Picture:
     axes.plot(throws, curve, "--", color=style.INK, linewidth=1, label="calculated")
     tried = [count for count in throws[2::4] if count >= 5 * sides]
     plays = [loaded.caught(sides, extra, count, 1000, seed=count) for count in tried]
-    ends = [[play.low for play in plays], [play.high for play in plays]]
-    style.dots(axes, tried, [play.value for play in plays], *ends, label="1,000 simulated tests each")
+    style.estimates(axes, tried, plays, label="1,000 simulated tests each")
     needed = loaded.throws_to_catch(sides, extra)
     axes.plot([needed], [loaded.catch_chance(sides, extra, needed)], "D", color=style.ANSWER, zorder=4)
     style.mark(axes, needed, 0.8, f"{needed:,}", offset=(9, 0))

@@ -91,17 +91,14 @@ def _draw_jumps(axes: Axes, layout: Board, centres: NDArray[np.float64], weight:
 
 
 def _draw_key(axes: Axes, name: str, scale: PowerNorm, width: int, percent: bool) -> None:
-    unit, top = width / 10, float(scale.vmax or 1)
+    unit = width / 10
     left, right, floor = width / 2, width - 0.5 - 0.6 * unit, -0.5 - 0.5 * unit
-    shades = (np.arange(32) + 0.5) / 32
-    middles = np.column_stack([left + shades * (right - left), np.full(32, floor + 0.14 * unit)])
-    strip = middles[:, None] + _CORNERS * ((right - left) / 32, 0.28 * unit)
-    axes.add_collection(PolyCollection(strip, facecolors=_HEAT(shades), linewidths=0, antialiaseds=False))
+    axes.imshow([np.arange(32)], cmap=_HEAT, extent=(left, right, floor, floor + 0.28 * unit))
     axes.text(left - 0.3 * unit, floor, style.plain(name), ha="right", size=9, color=style.INK)
     for share in (0, 0.5, 1):
         value = float(scale.inverse(share))
         text = f"{100 * value:.3g}%" if percent else f"{value:.2g}"
-        more = "+" if share == 1 and percent and top < 1 else ""
+        more = "+" if share == 1 and percent and value < 1 else ""
         place = (left + share * (right - left), floor - 0.1 * unit)
         axes.text(*place, text + more, ha="center", va="top", size=8, color=style.MUTED)
 
@@ -169,8 +166,7 @@ def _draw_curve(axes: Axes, ends: Sequence[float], turn: int) -> float:
     style.steps(axes, range(len(finished)), finished)
     axes.plot([turn, turn], [0, finished[turn]], "-D", color=style.ANSWER, markevery=[1], lw=1, clip_on=False)
     axes.set(xlim=(0, max(len(finished) - 1, 1)), ylim=(0, 1.01))
-    style.whole_axis(axes.xaxis, 4)
-    style.percent_axis(axes.yaxis, 4)
+    style.chance_axes(axes, 4, 4)
     return finished[turn]
 
 
@@ -255,6 +251,5 @@ def effects(changes: Mapping[tuple[int, int], float]) -> style.Picture:
                 size,
             )
             axes.collections[-1].set_clip_on(False)
-    if jumps:
-        style.legend(axes)
+    style.legend(axes)
     return fig

@@ -6,7 +6,6 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from oddsbook import display
 from oddsbook.exact import Distribution
@@ -34,18 +33,10 @@ def beside_normal(x: Distribution, name: str) -> style.Picture:
     across = np.linspace(left, right, 150)
     axes.plot(across, [normal.pdf(at) for at in across], "--", color=style.INK, lw=1, label="normal curve")
     axes.set(xlim=(left, right), ylim=(0, 1.1 * normal.pdf(normal.mean)))
-    style.whole_axis(axes.xaxis)
-    style.percent_axis(axes.yaxis)
-    style.legend(axes)
+    style.chance_axes(axes)
     if beyond := x.cdf(low - 1) + x.at_least(high + 1):
         style.note(axes, f"beyond the axis: {display.percent(beyond)}")
     return fig
-
-
-def _exact_bars(axes: Axes, x: Distribution, label: str = "") -> None:
-    style.bars(axes, *zip(*x.items(), strict=True), label=label)
-    style.whole_axis(axes.xaxis, 10)
-    style.percent_axis(axes.yaxis, 4)
 
 
 def side_by_side(dice: Mapping[str, Distribution], axis: str = "Total") -> style.Picture:
@@ -61,7 +52,8 @@ def side_by_side(dice: Mapping[str, Distribution], axis: str = "Total") -> style
         gap=(0.7, 0.65),
     )
     for axes, (name, x) in zip(grid, dice.items(), strict=True):
-        _exact_bars(axes, x)
+        style.bars(axes, *zip(*x.items(), strict=True))
+        style.chance_axes(axes, y_ticks=4)
         style.note(axes, f"{name}: the highest bar is {display.chance(x.pmf(x.mode()))}", "left")
     return fig
 
@@ -70,10 +62,10 @@ def under_published(dice: Mapping[str, Distribution], shares: Mapping[str, "pd.S
     """Draw each finite die's exact chances, with the published shares of the same name as hollow marks."""
     alt = f"Published shares for {', '.join(dice)}, over the exact chances."
     size = (7.6, 0.8 + 1.8 * len(dice))
-    fig, grid = style.figure(alt, size=size, rows=len(dice), x="Total", y="Chance", gap=(0, 0.65))
-    for axes, (name, x) in zip(np.atleast_1d(grid), dice.items(), strict=True):
-        _exact_bars(axes, x, f"{name}, exact")
+    fig, _ = style.figure(alt, size=size, rows=len(dice), x="Total", y="Chance", gap=(0, 0.65))
+    for axes, (name, x) in zip(fig.axes, dice.items(), strict=True):
+        style.bars(axes, *zip(*x.items(), strict=True), label=f"{name}, exact")
         style.hollow(axes, shares[name].index, shares[name], label="published")
         axes.set_ylim(0, 1.15 * shares[name].max())
-        style.legend(axes)
+        style.chance_axes(axes, y_ticks=4)
     return fig

@@ -4,6 +4,7 @@ import os
 import re
 import textwrap
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -12,7 +13,7 @@ from typing import Any
 from oddsbook._support.saving import checked_path, write_file
 from oddsbook._support.textfile import Source, decode, places, read_bytes
 from oddsbook.errors import OddsbookError, is_iterable, quoted, warn_reading
-from oddsbook.games.wari.rules import Game, Position, advance, assembled, rule_set, score_text
+from oddsbook.games.wari.rules import Game, Position, advance, assembled, is_start, rule_set, score_text
 from oddsbook.limits import MAX_WARI_FILE_GAMES, MAX_WARI_FILE_MOVES, MAX_WARI_FILE_NOTES
 
 ROSTER = ("Variant", "Event", "Site", "Date", "Round", "South", "North", "Result")
@@ -72,7 +73,7 @@ class _Draft:
     tags: dict[str, tuple[str, int]] = field(default_factory=dict)
     moves: list[re.Match[str]] = field(default_factory=list)
     comments: list[tuple[int, str]] = field(default_factory=list)
-    skipped: list[tuple[int, str]] = field(default_factory=list)
+    skipped: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     doubts: list[str] = field(default_factory=list)
     number: int = 0
     result: str = ""
@@ -136,7 +137,7 @@ def _split(text: str, drafts: list[_Draft]) -> None:
         elif variations:
             continue
         elif part["remark"]:
-            draft.skipped.append((place, "a remark"))
+            draft.skipped["a remark"].append(place)
         elif part["moves"]:
             moves += len(part[0]) - len(part[0].translate(_NO_MOVES))
             for word in _WORD.finditer(text, *part.span()) if moves <= MAX_WARI_FILE_MOVES else ():
@@ -155,7 +156,7 @@ def _take_bracket(part: re.Match[str], draft: _Draft, variations: list[int]) -> 
     bracket, place = part["bracket"], part.start()
     if bracket == "(":
         variations.append(place)
-        draft.skipped.append((place, "a variation"))
+        draft.skipped["a variation"].append(place)
     elif bracket == ")" and variations:
         variations.pop()
     elif bracket != ")" or not part.string[place - 1 : place].isdigit():  # A move may be numbered 1).
@@ -164,7 +165,9 @@ def _take_bracket(part: re.Match[str], draft: _Draft, variations: list[int]) -> 
 
 def _take_tag(part: re.Match[str], drafts: list[_Draft]) -> None:
     draft, name = drafts[-1], _SPELLINGS.get(part["name"].lower(), part["name"])
-    if draft.moves or draft.result or name in draft.tags:
+    if draft.moves or draft.result:
+        drafts.append(_Draft())
+    elif name in draft.tags:
         drafts.append(_next_draft(draft, name, part.string, part.start()))
     drafts[-1].tags[name] = re.sub(r"\\([\"\\])", r"\1", part["value"]), part.start()
 
@@ -182,9 +185,7 @@ def _doubt_names(text: str, drafts: list[_Draft]) -> None:
 
 
 def _next_draft(draft: _Draft, name: str, text: str, place: int) -> _Draft:
-    """Begin a game. After one with no moves, it began at the last blank line among the tags."""
-    if draft.moves or draft.result:
-        return _Draft()
+    """Begin the game after one with no moves. It began at the last blank line among the tags."""
     gaps = list(re.compile(r"\n\s*\n").finditer(text, draft.tags[name][1], place))
     if not gaps:
         raise _Fault(
@@ -207,9 +208,9 @@ def _take(word: re.Match[str], drafts: list[_Draft]) -> None:
         if draft.result in _NO_RESULT:
             draft.result = word[0].replace(" ", "").replace("–", "-")
         else:
-            draft.skipped.append((place, "a second result"))
+            draft.skipped["a second result"].append(place)
     elif kind in ("heading", "mark"):
-        draft.skipped.append((place, "words with no moves" if kind == "heading" else "a mark"))
+        draft.skipped["words with no moves" if kind == "heading" else "a mark"].append(place)
         if re.search(r'(?i)north"?[,;\t]"?south', word[0]):
             draft.doubts.append("North's column is first, so North begins. If South did, swap the columns.")
     elif kind in ("number", "row") or (kind == "last_number" and word.string.startswith(")", word.end())):
@@ -271,12 +272,13 @@ def _game(draft: _Draft, rules: str, lines: list[int]) -> Game:
     notes = [(0, tags.pop(PREFACE))] if tags.get(PREFACE) else []
     by_ply = groupby(notes + draft.comments, lambda note: min(note[0], len(bins)))
     comments = {ply: " ".join(text for _, text in group) for ply, group in by_ply}
-    skipped: dict[str, set[int]] = {}
-    for place, why in draft.skipped:
-        skipped.setdefault(why, set()).add(bisect(lines, place))
+    passed_over = []
+    for why, starts in draft.skipped.items():
+        numbers = sorted({bisect(lines, start) for start in starts})
+        passed_over.append(f"{places('line', numbers)}, {why}")
     return assembled(
         moves=tuple(bins), start=start, final=position, tags=tags, comments=comments, overrun=overrun,
-        passed_over=tuple(f"{places('line', sorted(where))}, {why}" for why, where in skipped.items()),
+        passed_over=tuple(passed_over),
     )  # fmt: skip
 
 
@@ -329,8 +331,7 @@ def format_games(games: Game | Iterable[Game], *, plain: bool = False) -> str:
     if not plain:
         return "\n".join(map(_ogn, listed))
     game = listed[0]
-    is_usual = game.start == Position(turn=game.start.turn, rules=game.start.rules)
-    if len(listed) > 1 or not game.moves or not is_usual:
+    if len(listed) > 1 or not game.moves or not is_start(game.start, game.start.turn):
         raise OddsbookError("a plain move list holds one game from the usual board. Write OGN instead.")
     return game.letters + game.overrun + "\n"
 
@@ -347,7 +348,7 @@ def _ogn(game: Game) -> str:
     if tags["Result"] in _NO_RESULT:
         tags["Result"] = score_text(game.final) if game.final.is_over() else "*"
     tags.pop("FEN", None)
-    if start != Position(rules=start.rules):
+    if not is_start(start):
         seat = "S" if start.turn == "A" else "N"
         tags["FEN"] = "-".join(map(str, (*start.a, *start.b, *start.score, seat)))
     if preface := " ".join(f"{tags.get(PREFACE, '')} {game.comments.get(0, '')}".split()):

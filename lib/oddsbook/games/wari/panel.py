@@ -12,7 +12,7 @@ from oddsbook.games import wari
 from oddsbook.games.wari import plots
 from oddsbook.games.wari.endgame import CONVENTION
 from oddsbook.games.wari.players import Player
-from oddsbook.games.wari.rules import SEEDS
+from oddsbook.games.wari.rules import SEEDS, is_start, mover
 from oddsbook.games.wari.search import DEPTH, TABLE
 from oddsbook.games.wari.sitting import Sitting
 from oddsbook.games.wari.svg import HEIGHT, WIDTH, board_svg, describe, hollows
@@ -46,7 +46,7 @@ def wari_view(sitting: Sitting, values: bool, thinking: bool) -> dict[str, Any]:
     """Return everything that the page shows of a sitting, as plain data."""
     position, sheet = sitting.position, sitting.sheet
     game, ply, near = sheet.game, sheet.ply, "B" if sitting.side == "B" else "A"
-    turn = None if position.is_over() else position.turn
+    turn = mover(position)
     legal = [] if thinking else [f"{turn}{bin}" for bin in position.moves()]
     table = wari.analyse(position, trials=0, judgement=wari.JUDGEMENT) if values and legal else None
     rows = {} if table is None else {f"{turn}{row.Index}": row for row in table.itertuples()}
@@ -237,7 +237,7 @@ class WariPanel(Saved):
     def __repr__(self) -> str:
         heading = f"[{self.position.rules} rules · {self._sitting.opponent}]"
         shown = f"{heading}\n{self.position}\n{self.view['status']}"
-        is_blank = not self.game.moves and self.position == wari.Position(rules=self.position.rules)
+        is_blank = not self.game.moves and is_start(self.position)
         return shown if is_blank else f"{shown}\n\n{_RECORD}\n\n{self.view['ogn']}"
 
     def _repr_mimebundle_(self, **options: Any) -> Bundle:

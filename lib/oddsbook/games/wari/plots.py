@@ -10,9 +10,9 @@ from matplotlib.patches import Circle, FancyBboxPatch
 
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.games.wari.analysis import Review
-from oddsbook.games.wari.rules import Position, checked
+from oddsbook.games.wari.rules import Position, checked, mover
 from oddsbook.games.wari.search import TABLE
-from oddsbook.games.wari.svg import BIN_RADIUS, HEIGHT, HOLLOW, INK, SEED, WIDTH, WOOD, describe, hollows
+from oddsbook.games.wari.svg import HEIGHT, INK, SEED, WIDTH, describe, hollows, slabs
 from oddsbook.plots import style
 
 __all__ = ["advantage", "board", "boards"]
@@ -89,28 +89,21 @@ def advantage(review: Review) -> Figure:
 
 
 def _words(position: Position) -> str:
-    turn = None if checked(position).is_over() else position.turn
+    turn = mover(checked(position))
     return describe(position.a, position.b, position.score, turn)
 
 
-def _slab(x: float, y: float, wide: float, high: float, corner: float, colour: str) -> FancyBboxPatch:
-    """Return a rounded box that reaches `wide` and `high` to each side of its centre."""
-    shape = f"round,pad=0,rounding_size={corner}"
-    return FancyBboxPatch((x - wide, y - high), 2 * wide, 2 * high, shape, fc=colour, lw=0)
-
-
 def _draw(axes: Axes, position: Position, scale: float) -> None:
-    shapes = [_slab(WIDTH / 2, HEIGHT / 2, WIDTH / 2, HEIGHT / 2, 36, WOOD)]
-    if not position.is_over():
-        shapes.append(_slab(WIDTH / 2, 290 if position.turn == "A" else 10, 283, 2.5, 2, INK))
+    cut = hollows(position.a, position.b, position.score)
+    for left, top, width, height, corner, colour in slabs(cut, mover(position)):
+        shape = f"round,pad=0,rounding_size={corner}"
+        axes.add_artist(FancyBboxPatch((left, top), width, height, shape, fc=colour, lw=0))
     seeds = []
-    for hollow in hollows(position.a, position.b, position.score):
-        shapes.append(_slab(hollow.x, hollow.y, BIN_RADIUS, hollow.half_height, BIN_RADIUS, HOLLOW))
+    for hollow in cut:
         seeds += [Circle((x, y), radius) for x, y, radius in hollow.dots()]
         y = hollow.label_y + 8
         axes.text(hollow.x + 1, y, f"{hollow.name}:", ha="right", size=8.5 * scale, color=INK)
         axes.text(hollow.x + 5, y, str(hollow.seeds), size=11.5 * scale, color=INK, weight="bold")
-    axes.add_collection(PatchCollection(shapes, match_original=True))
     axes.add_collection(PatchCollection(seeds, facecolor=SEED, linewidth=0))
     axes.set(xlim=(0, WIDTH), ylim=(HEIGHT, 0), aspect="equal")
     axes.set_axis_off()

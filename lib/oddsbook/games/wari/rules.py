@@ -166,11 +166,11 @@ class Position:
     def __str__(self) -> str:
         """Draw the board as A sees it, with B's bins along the top from right to left."""
         rows = [("B", self.b[::-1], self.score[1]), ("A", self.a, self.score[0])]
-        mover = None if self.is_over() else self.turn
-        return "\n".join(
-            f"{name} {''.join(f'{seeds:3}' for seeds in side)}   score {score}{', to move' * (name == mover)}"
-            for name, side, score in rows
-        )
+        lines = []
+        for name, side, score in rows:
+            bins = "".join(f"{seeds:3}" for seeds in side)
+            lines.append(f"{name} {bins}   score {score}{', to move' if name == mover(self) else ''}")
+        return "\n".join(lines)
 
     def _legal(self, bin: int) -> int:
         bin = whole(bin, "the bin", low=1, high=6)
@@ -216,6 +216,16 @@ def in_progress(position: object) -> Position:
     if position.is_over():
         raise OddsbookError(f"the game is over, {score_text(position)}. Go back a move, or start a new game.")
     return position
+
+
+def mover(position: Position) -> str | None:
+    """Return the player to move, or None if the game is over."""
+    return None if position.is_over() else position.turn
+
+
+def is_start(position: Position, turn: str = "A") -> bool:
+    """Say whether this is the usual board with `turn` to begin, under either rules."""
+    return position == Position(turn=turn, rules=position.rules)
 
 
 def standing(position: Position) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.games import wari
 from oddsbook.games.wari.players import Player, name_of
-from oddsbook.games.wari.rules import assembled
+from oddsbook.games.wari.rules import assembled, is_start
 
 OPPONENTS: dict[str, Player] = {
     "Random": wari.RandomPlayer(),
@@ -65,7 +65,7 @@ class Sitting:
     def open(self, games: Sequence[wari.Game]) -> None:
         """Put the first of some games on the board. The one that was there is kept, unless it was blank."""
         sheets, kept = [_sheet(game) for game in games], self.sheet
-        if kept.game == wari.Game((), wari.Position(rules=self.position.rules)) and not kept.game.tags:
+        if is_start(kept.game.start) and not kept.game.moves and not kept.game.tags:
             self.sheets.remove(kept)
         sheets[0].before = kept if kept in self.sheets else kept.before
         self.sheets[:0], self._seed = sheets, secrets.randbits(32)
@@ -112,7 +112,7 @@ class Sitting:
             for earlier in self.positions[ply % 2 : ply : 2]:
                 player(earlier)
         # An opponent's first move in a new game is part of opening it.
-        is_opening = self._just_opened and self.position == wari.Position(rules=self.position.rules)
+        is_opening = self._just_opened and is_start(self.position)
         self.play(player(self.position))
         self._just_opened = is_opening
 

@@ -10,6 +10,18 @@ WOOD, HOLLOW, SEED, INK = "#ecd5ae", "#7a5230", "#f7f1e1", "#33210f"
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _MOST_DRAWN = 48
+_RECT = '<rect x="{}" y="{}" width="{}" height="{}" rx="{}" fill="{}"/>'
+
+
+class Slab(NamedTuple):
+    """A box with round corners."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    corner: float
+    colour: str
 
 
 class Hollow(NamedTuple):
@@ -50,6 +62,16 @@ def hollows(a: Sequence[int], b: Sequence[int], score: Sequence[int], near: str 
     return [h._replace(x=WIDTH - h.x, y=HEIGHT - h.y, label_y=HEIGHT - h.label_y) for h in seen_by_a]
 
 
+def slabs(cut: Sequence[Hollow], turn: str | None, near: str = "A") -> Iterator[Slab]:
+    """Yield the wood, the hollows that are `cut` in it, and a bar along the row of the player to move."""
+    yield Slab(0, 0, WIDTH, HEIGHT, 36, WOOD)
+    for hollow in cut:
+        left, top = hollow.x - BIN_RADIUS, hollow.y - hollow.half_height
+        yield Slab(left, top, 2 * BIN_RADIUS, 2 * hollow.half_height, BIN_RADIUS, HOLLOW)
+    if turn:
+        yield Slab(117, 287 if turn == near else 8, 566, 5, 2, INK)
+
+
 def describe(a: Sequence[int], b: Sequence[int], score: Sequence[int], turn: str | None = None) -> str:
     """Return the board in words, for a reader who cannot see it."""
     sides = "; ".join(
@@ -72,21 +94,16 @@ def board_svg(
     """
     a, b, score = ([int(seeds) for seeds in numbers] for numbers in (a, b, score))
     turn = turn if turn in ("A", "B") else None
-    parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" rx="36" fill="{WOOD}"/>']
-    for hollow in hollows(a, b, score, near):
+    cut = hollows(a, b, score, near)
+    parts = [_RECT.format(*slab) for slab in slabs(cut, turn, near)]
+    for hollow in cut:
         parts.append(
-            f'<rect x="{hollow.x - BIN_RADIUS}" y="{hollow.y - hollow.half_height}" width="{2 * BIN_RADIUS}" '
-            f'height="{2 * hollow.half_height}" rx="{BIN_RADIUS}" fill="{HOLLOW}"/>'
             f'<text x="{hollow.x}" y="{hollow.label_y + 7}" text-anchor="middle" fill="{INK}" font-size="15">'
             f'{hollow.name}: <tspan font-size="22" font-weight="bold">{hollow.seeds}</tspan></text>'
         )
         parts += [
             f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{r:.1f}" fill="{SEED}"/>' for x, y, r in hollow.dots()
         ]
-    if turn:
-        parts.append(
-            f'<rect x="117" y="{287 if turn == near else 8}" width="566" height="5" rx="2" fill="{INK}"/>'
-        )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
         f'aria-label="{describe(a, b, score, turn)}" font-family="sans-serif" '
