@@ -62,7 +62,7 @@ def _cells(result: "Fit") -> str:
 
 def run(args: argparse.Namespace) -> None:
     """Print any question, how the file and the dice were read, each cell of the test, and the verdict."""
-    from oddsbook.games.randomness import judge
+    from oddsbook.games.randomness.verdict import judge
     from oddsbook.tables.reading.read import respelt
 
     options = vars(args) | {"header": args.header and args.header == "yes"}

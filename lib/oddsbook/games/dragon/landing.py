@@ -43,9 +43,8 @@ def _fair_sum(sides: int, total: int) -> fmpz:
     n, result = fmpz(sides), fmpz(1)
     laps, rest = divmod(total, sides + 1)
     for j in range(1, laps + 1):
-        result = result * (n + 1) ** (sides + 1) + (-1) ** j * math.comb(total - j * sides, j) * n ** (
-            j * sides
-        )
+        term = (-1) ** j * math.comb(total - j * sides, j) * n ** (j * sides)
+        result = result * (n + 1) ** (sides + 1) + term
     return result * (n + 1) ** rest
 
 
@@ -138,13 +137,9 @@ def sweet_number(die: int | Distribution, max_rolls: int | None = None) -> int:
 
 def _fair_peak(sides: int) -> int:
     """Return ⌈(N + 1)((1 + 1/N)^N − 1)⌉, with error bounds that prove the rounding."""
-    precision = 128
-    while True:
-        with ctx.workprec(precision):
-            peak = ((sides + 1) * ((1 + 1 / arb(sides)) ** sides - 1)).ceil().unique_fmpz()
-        if peak is not None:
-            return int(peak)
-        precision *= 2
+    with ctx.workprec(512):  # The largest die loses 80 of these bits.
+        peak = (sides + 1) * ((1 + 1 / arb(sides)) ** sides - 1)
+        return int(peak.ceil().unique_fmpz())
 
 
 def guess(heuristic: str, sides: int) -> int:

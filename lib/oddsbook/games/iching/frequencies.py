@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 from math import prod
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from oddsbook.errors import OddsbookError, quoted, whole
@@ -213,18 +212,12 @@ def readings_to_tell(first: Method, second: Method, confidence: float = 0.95) ->
     def enough(readings: int) -> bool:
         return _wrong_guess(pairs, readings) <= 1 - confidence
 
-    # The normal approximation says where to look, so that only a few sums are needed.
-    overlap = sum(math.sqrt(one * other) for one, other in pairs)
-    guess = NormalDist().inv_cdf(float(confidence)) ** 2 / max(12 * (1 - overlap), 1e-300)
-    high = math.ceil(min(guess, MAX_ICHING_READINGS))
-    low = step = 1
-    while guess > 2 * MAX_ICHING_READINGS or not enough(high):
+    too_few, high = 0, 1
+    while not enough(high):
         if high == MAX_ICHING_READINGS:
             raise OddsbookError(
                 f"these methods are so alike that it takes more than the limit of {MAX_ICHING_READINGS:,} "
                 "readings. Ask for a lower confidence."
             )
-        low, high, step = high + 1, min(high + step, MAX_ICHING_READINGS), 2 * step
-    while high - step >= low and enough(high - step):
-        high, step = high - step, 2 * step
-    return bisect_left(range(high), True, lo=max(low, high - step + 1), key=enough)
+        too_few, high = high, min(2 * high, MAX_ICHING_READINGS)
+    return bisect_left(range(high), True, lo=too_few + 1, key=enough)

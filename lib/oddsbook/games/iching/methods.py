@@ -1,7 +1,7 @@
 """The ways to cast a line. Each is its physical procedure, written as a rule whose total is 6, 7, 8 or 9."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from numbers import Integral
 from types import MappingProxyType
@@ -79,25 +79,16 @@ def _drawn(bag: Distribution) -> Rule:
     return Rule(bag, start="draw", step=lambda _state, token: Stop(add=token))
 
 
-def _count_off(heap: int, left: int) -> int:
-    """Hold one stalk from the right pile, count both piles off in fours, and return how many are not held."""
+def _change(state: Any, left: int) -> Go | Stop:
+    """Make one of the three changes, with `left` stalks in the left pile.
+
+    One stalk is held from the right pile, and both piles are counted off in fours. What is left over is held
+    too. After the last change, the line is the number of fours that remain.
+    """
+    change, heap = state
     right = heap - left - 1
-    return heap - 1 - (left % 4 or 4) - (right % 4 or 4)
-
-
-def _after_change(change: int, heap: int) -> Go | Stop:
-    """Go on to the next of the three changes, or count the groups of four that are left."""
+    heap -= 1 + (left % 4 or 4) + (right % 4 or 4)
     return Go((change + 1, heap)) if change < 3 else Stop(add=heap // 4)
-
-
-def _textbook() -> Rule:
-    """Only the left pile's remainder matters, and the textbook takes its four values as equally likely."""
-
-    def step(state: Any, remainder: int) -> Go | Stop:
-        change, heap = state
-        return _after_change(change, _count_off(heap, remainder))
-
-    return Rule(d(4), start=(1, _HEAP), step=step)
 
 
 def _misses(heap: int) -> tuple[int, int]:
@@ -127,8 +118,8 @@ def stalks(miss: Distribution | None = None) -> Rule:
         )
 
     def step(state: Any, offset: int) -> Go | Stop:
-        change, heap = state
-        return _after_change(change, _count_off(heap, heap // 2 + offset))
+        _, heap = state
+        return _change(state, heap // 2 + offset)
 
     return _Procedure(
         miss.between(-_HEAP // 2, _HEAP // 2), lambda state: _misses(state[1]), (1, _HEAP), step
@@ -140,21 +131,17 @@ def lines_on_lot(number: int) -> list[int]:
     return [7 if digit == "1" else 8 for digit in hexagram(number).binary]
 
 
-_PROCEDURES: dict[str, Callable[[], Rule]] = {
-    "coins": partial(_thrown, [[2, 3]] * 3),
-    "sticks": partial(_thrown, [[3, 2, 3, 2], [3, 2, 3, 2], [3, 3, 3, 2]]),
-    "tokens": lambda: _drawn(die([6] * 1 + [7] * 5 + [8] * 7 + [9] * 3)),
-    "beads": lambda: _drawn(die([6] * 2 + [7] * 11 + [8] * 17 + [9] * 8)),
-    "yarrow": _textbook,
-    "stalks": stalks,
-    "binary": partial(_thrown, [[7, 8]]),
-    "lots": lambda: Rule(d(64), start="draw", step=lambda _state, lot: Stop(add=lines_on_lot(lot)[0])),
+_PROCEDURES = {
+    "coins": _thrown([[2, 3]] * 3),
+    "sticks": _thrown([[3, 2, 3, 2], [3, 2, 3, 2], [3, 3, 3, 2]]),
+    "tokens": _drawn(die({6: 1, 7: 5, 8: 7, 9: 3})),
+    "beads": _drawn(die({6: 2, 7: 11, 8: 17, 9: 8})),
+    # Only the left pile's remainder matters, and the textbook takes its four values as equally likely.
+    "yarrow": Rule(d(4), start=(1, _HEAP), step=_change),
+    "stalks": stalks(),
+    "binary": _thrown([[7, 8]]),
+    "lots": Rule(d(64), start="draw", step=lambda _state, lot: Stop(add=lines_on_lot(lot)[0])),
 }
-
-
-@cache
-def _named(name: str) -> Rule:
-    return _PROCEDURES[name]()
 
 
 def _unknown(method: object) -> OddsbookError:
@@ -212,9 +199,10 @@ def rule(method: Method) -> Rule:
     7
     """
     if isinstance(method, str):
-        if method.strip().lower() not in METHODS:
+        name = method.strip().lower()
+        if name not in METHODS:
             raise _unknown(method)
-        return _named(method.strip().lower())
+        return _PROCEDURES[name]
     if isinstance(method, Mapping):
         method = die(method)
     if isinstance(method, Distribution):

@@ -7,6 +7,8 @@ from oddsbook.errors import OddsbookError, as_text, quoted, whole
 
 __all__ = ["CalculatorRandom", "TclRandom"]
 
+TEN_DIGITS = Context(prec=10, rounding=ROUND_HALF_UP)
+
 
 class TclRandom(Iterator[float]):
     """Park and Miller's generator, x → 16807·x mod (2³¹ − 1), bit for bit as Tcl's `rand()`.
@@ -45,11 +47,10 @@ class CalculatorRandom(Iterator[Decimal]):
 
     MULTIPLIER = Decimal(9821)
     INCREMENT = Decimal("0.211327")
-    _TEN_DIGITS = Context(prec=10, rounding=ROUND_HALF_UP)
 
     def __init__(self, seed: str | float | Decimal) -> None:
         try:
-            self.state = self._TEN_DIGITS.create_decimal(as_text(seed).strip())
+            self.state = TEN_DIGITS.create_decimal(as_text(seed).strip())
             is_valid = 0 <= self.state < 1
         except ArithmeticError:
             is_valid = False
@@ -57,8 +58,6 @@ class CalculatorRandom(Iterator[Decimal]):
             raise OddsbookError(f"the seed must be a number from 0 up to 1, such as 0.5, not {quoted(seed)}.")
 
     def __next__(self) -> Decimal:
-        digits = self._TEN_DIGITS
-        self.state = digits.remainder(
-            digits.add(digits.multiply(self.state, self.MULTIPLIER), self.INCREMENT), 1
-        )
+        product = TEN_DIGITS.multiply(self.state, self.MULTIPLIER)
+        self.state = TEN_DIGITS.remainder(TEN_DIGITS.add(product, self.INCREMENT), 1)
         return self.state

@@ -4,11 +4,11 @@ import math
 from bisect import bisect_left
 from functools import lru_cache
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtr, chdtri, chndtr, gammaln, xlogy
+from scipy.special import chdtr, chdtri, chndtr
+from scipy.stats import binom
 
 from oddsbook.errors import OddsbookError, whole
 from oddsbook.exact import Distribution, die
@@ -48,14 +48,9 @@ def _squares_at_most(faces: int) -> NDArray[np.float64]:
     for face in range(1, faces + 1):
         before, table = table, np.zeros_like(table)
         for count in range(min(math.isqrt(top), _FEW) + 1):
-            chances = _binomial(count, throws[count:, None], 1 / face)
+            chances = binom.pmf(count, throws[count:, None], 1 / face)
             table[count:, count**2 :] += chances * before[: _FEW + 1 - count, : top + 1 - count**2]
     return table.cumsum(axis=1)
-
-
-def _binomial(hits: Any, throws: Any, chance: float) -> Any:
-    ways = gammaln(throws + 1) - gammaln(hits + 1) - gammaln(throws - hits + 1)
-    return np.exp(ways + xlogy(hits, chance) + xlogy(throws - hits, 1 - chance))
 
 
 def catch_chance(sides: int, extra: int, throws: int) -> float:
@@ -81,7 +76,7 @@ def catch_chance(sides: int, extra: int, throws: int) -> float:
     else:  # The sum is odd or even as `rest` is, so the χ² curve is cut midway between two such sums.
         statistic = (room + 1 - (room - rest) % 2) * (sides - 1) / rest - rest
         passing = chdtr(sides - 2, np.maximum(statistic, 0))
-    return max(1 - float(_binomial(top, throws, chance) @ passing), 0.0)
+    return max(1 - float(binom.pmf(top, throws, chance) @ passing), 0.0)
 
 
 def throws_to_catch(sides: int, extra: int, chance: float = 0.8) -> int:

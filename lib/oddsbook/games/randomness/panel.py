@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 
 from oddsbook import display
 from oddsbook.errors import OddsbookError
-from oddsbook.games.randomness import judge, loaded
+from oddsbook.games.randomness import loaded
 from oddsbook.games.randomness.plots import catching
+from oddsbook.games.randomness.verdict import judge
 from oddsbook.notation import DIALECTS
 from oddsbook.panels.base import Html, Panel, choice, slider
 from oddsbook.panels.upload import Upload, UploadedFile

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, cast
 
 from oddsbook.errors import OddsbookError, OutOfReach, is_iterable, quoted, whole
 from oddsbook.exact import Distribution, d, highest, lowest
-from oddsbook.exact import die as faces
 from oddsbook.limits import MAX_BOARD_EXACT_SQUARES, MAX_BOARD_MOVES, MAX_BOARD_SQUARES
 from oddsbook.model.transitions import NeverStops
 from oddsbook.rule import Go, Rule, Stop, workings_of
@@ -61,25 +61,23 @@ def _checked_jumps(size: int, pairs: Any) -> dict[int, int]:
 
 
 def _resting_places(jumps: dict[int, int]) -> dict[int, int]:
-    """Return where each jump ends once every further jump that it lands on has been taken.
+    """Return where a counter comes to rest from each end of a jump, once it has taken every jump it meets.
 
     >>> _resting_places({2: 9, 9: 5})
-    {2: 5, 9: 5}
+    {5: 5, 9: 5, 2: 5}
     """
+    try:
+        ends_first = list(TopologicalSorter({start: [end] for start, end in jumps.items()}).static_order())
+    except CycleError as error:
+        loop = error.args[1][::-1]
+        shown = loop if len(loop) <= 10 else [*loop[:8], "...", loop[0]]
+        raise OddsbookError(
+            f"the jumps {' -> '.join(map(str, shown))} form a loop that a counter would never leave. "
+            "Move one of them."
+        ) from None
     rest: dict[int, int] = {}
-    for square in jumps:
-        path: dict[int, None] = {}
-        while square in jumps and square not in rest:
-            if square in path:
-                loop = [*list(path)[list(path).index(square) :], square]
-                shown = loop if len(loop) <= 10 else [*loop[:8], "...", square]
-                raise OddsbookError(
-                    f"the jumps {' -> '.join(map(str, shown))} form a loop that a counter would never leave. "
-                    "Move one of them."
-                )
-            path[square] = None
-            square = jumps[square]
-        rest.update(dict.fromkeys(path, rest.get(square, square)))
+    for square in ends_first:
+        rest[square] = rest[jumps[square]] if square in jumps else square
     return rest
 
 
@@ -93,9 +91,9 @@ def _finite(die: DieLike, size: int) -> Distribution:
         die = d(whole(die, "the die's number of sides", low=1))
     low, high = die.min(), die.max()
     if low is None or low < -size:
-        die = highest(die, faces([-size]))
+        die = highest(die, -size)
     if high is None or high > max(2 * size, 100):
-        die = lowest(die, faces([2 * size]))
+        die = lowest(die, 2 * size)
     return die
 
 

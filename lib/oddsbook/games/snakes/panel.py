@@ -44,17 +44,17 @@ def effects_view(board: snakes.Board, sides: int, finish: str) -> tuple[str, Fig
     """Return the snakes that shorten the game and the ladders that lengthen it, and every jump's effect."""
     changes = snakes.jump_effects(snakes.Board(board.size, board.jumps, finish), sides)
 
-    def named(jumps: list[tuple[int, int]]) -> str:
-        sizes = [
-            "needed to finish" if math.isinf(changes[j]) else f"by {abs(changes[j]):.3f} turns" for j in jumps
-        ]
-        return ", ".join(f"{start}→{end} ({size})" for (start, end), size in zip(jumps, sizes, strict=True))
-
-    helpful = [(start, end) for (start, end), change in changes.items() if end < start and change > 1e-9]
-    harmful = [(start, end) for (start, end), change in changes.items() if end > start and change < -1e-9]
+    helpful, harmful = [], []
+    for (start, end), change in changes.items():
+        size = "needed to finish" if math.isinf(change) else f"by {abs(change):.3f} turns"
+        named = f"{start}→{end} ({size})"
+        if end < start and change > 1e-9:
+            helpful.append(named)
+        elif end > start and change < -1e-9:
+            harmful.append(named)
     text = (
-        f"Snakes that shorten the game: {named(helpful) or 'none'}.\n"
-        f"Ladders that lengthen it: {named(harmful) or 'none'}."
+        f"Snakes that shorten the game: {', '.join(helpful) or 'none'}.\n"
+        f"Ladders that lengthen it: {', '.join(harmful) or 'none'}."
     )
     return text, plots.effects(changes)
 

@@ -5,14 +5,13 @@ One with a state or a seed also has `for_game(seed)`, from which a match gets a 
 
 import random
 from collections.abc import Callable
-from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
+from decimal import Decimal
 
 from oddsbook.errors import OddsbookError, quoted, whole
+from oddsbook.games.randomness.generators import TEN_DIGITS, CalculatorRandom
 from oddsbook.games.wari.rules import Position, checked, in_progress
 
 Player = Callable[[Position], int]
-
-_TEN_DIGITS = Context(prec=10, rounding=ROUND_HALF_UP)
 
 
 def name_of(player: Player) -> str:
@@ -80,13 +79,7 @@ class CalculatorPlayer:
     name = "calculator"
 
     def __init__(self, seed: float | str | Decimal = 0) -> None:
-        try:
-            self.seed = self.register = _TEN_DIGITS.create_decimal(str(seed))
-            usable = 0 <= self.seed < 1
-        except (InvalidOperation, ValueError):
-            usable = False
-        if not usable:
-            raise OddsbookError(f"the calculator's seed must be at least 0 and below 1, not {quoted(seed)}.")
+        self.seed = self.register = CalculatorRandom(seed).state
 
     def __repr__(self) -> str:
         return f"CalculatorPlayer(seed='{self.seed}')"
@@ -111,12 +104,11 @@ class CalculatorPlayer:
             return (min(attacks) if draw < Decimal("0.5") else max(attacks)), "attack"
         if threatened := _threatened(position, legal):
             return max(threatened), "defend"
-        start = int(_TEN_DIGITS.multiply(6, self._draw())) + 1
+        start = int(TEN_DIGITS.multiply(6, self._draw())) + 1
         return min(legal, key=lambda bin: (start - bin) % 6), "random"
 
     def _draw(self) -> Decimal:
-        product = _TEN_DIGITS.multiply(9821, self.register)
-        self.register = _TEN_DIGITS.remainder(_TEN_DIGITS.add(product, Decimal("0.211327")), 1)
+        self.register = next(CalculatorRandom(self.register))
         return self.register
 
 
