@@ -163,7 +163,7 @@ def probe(
     while nodes < budget:
         # Open the node at `ply`.
         nodes += 1
-        node, left = stack[ply], depth - ply
+        node, left = stack[at(ply)], depth - ply
         mine, theirs, target = node.mine, node.theirs, node.target
         moves = legal(mine, theirs, abapa) & node.allowed
         hint, best = -1, -INFINITY
@@ -200,7 +200,7 @@ def probe(
                 elif value == _OPEN:
                     node.best = best
                     ply += 1
-                    node = stack[ply]
+                    node = stack[at(ply)]
                     node.mine, node.theirs = next_mine, next_theirs
                     node.target = 1 - target
                     node.lead, node.seeds, node.since = lead, seeds, since
@@ -220,7 +220,7 @@ def probe(
                     node.best = best
                     return DONE, nodes
                 ply -= 1
-                node, left, value, moves = stack[ply], left + 1, best, ANY
+                node, left, value, moves = stack[at(ply)], left + 1, best, ANY
                 mine, theirs, target = node.mine, node.theirs, node.target
                 best, pit = node.best, _next_pit(node)
             node.untried[pit] = 0

@@ -244,7 +244,7 @@ def _play_games(
                 ending = REPETITION
                 break
             marks[slot] = run
-            known[at(now + plies)] = mine, theirs
+            known[at(now + plies), 0], known[at(now + plies), 1] = mine, theirs
         if ending != UNFINISHED:
             lead += count(mine) - count(theirs)
         games[:, game] = -lead if plies & 1 else lead, plies, ending | events

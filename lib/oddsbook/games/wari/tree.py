@@ -120,10 +120,11 @@ def _follow(
     pending = [(mine, theirs, lead, seeds, 0, 0, 0)]
     while pending:
         mine, theirs, lead, seeds, since, ply, kind = pending.pop()
-        history[now + ply] = mine, theirs  # The latest board comes first, so the rows above are its own line.
+        # The latest board is taken first, so the rows above this one hold its own line of play.
+        history[now + ply] = mine, theirs
         here = now + ply + 1
         untried = legal(mine, theirs, abapa)
-        kind += steps[untried]
+        kind += steps[at(untried)]
         while untried:
             next_mine, next_theirs, taken, _ = sow(mine, theirs, first_pit(untried), abapa)
             untried &= untried - 1
