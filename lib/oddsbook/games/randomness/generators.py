@@ -55,7 +55,10 @@ class CalculatorRandom(Iterator[Decimal]):
         except ArithmeticError:
             is_valid = False
         if not is_valid:
-            raise OddsbookError(f"the seed must be a number from 0 up to 1, such as 0.5, not {quoted(seed)}.")
+            raise OddsbookError(
+                "the calculator draws numbers from 0 up to 1, such as 0.5, "
+                f"so its seed must be at least 0 and below 1, not {quoted(seed)}."
+            )
 
     def __next__(self) -> Decimal:
         product = TEN_DIGITS.multiply(self.state, self.MULTIPLIER)
