@@ -335,7 +335,19 @@ def test_the_table_has_every_function_of_the_byte_table():
     assert codes == {0x1D, 0x1E, *range(0x40, 0xA0), *range(0xA8, 0xAF), 0xC0, 0xCE, 0xCF, 0xD0, 0xE0}
 
 
-def test_every_instruction_round_trips_and_takes_its_declared_size(tmp_path):
+def published_size(step):
+    name, _, argument = step.partition(" ")
+    if not argument:
+        return {"END": 3, "X<>F": 2, "DATE": 2, "TIME": 2}.get(name, 1)
+    if argument.startswith('"'):
+        return len(argument.strip('"')) + (4 if name == "LBL" else 2)
+    highest_short = {"LBL": 14, "GTO": 14, "RCL": 15, "STO": 15}.get(name, -1)
+    is_short = argument.isdigit() and int(argument) <= highest_short
+    is_direct_jump = name in ("GTO", "XEQ") and "IND" not in argument
+    return 2 + is_direct_jump - is_short
+
+
+def test_every_instruction_round_trips_and_takes_its_published_size(tmp_path):
     arguments = {
         Takes.NOTHING: [""],
         Takes.REGISTER: ["00", "15", "16", "99", "X", "L", "IND 03", "IND T"],
@@ -347,12 +359,7 @@ def test_every_instruction_round_trips_and_takes_its_declared_size(tmp_path):
     text = "\n".join(f"{row.name} {a}" for row in coded for a in arguments.get(row.takes, ["09", "IND Y"]))
     program = hp41.parse_listing(text)
     assert {line.instruction for line in program.lines} == set(coded)
-    rows = [
-        (line.instruction.short if line.is_short else line.instruction, line.argument)
-        for line in program.lines
-    ]
-    characters = sum(len(name) for row, name in rows if getattr(row, "takes", None) is Takes.NAME)
-    assert sum(row.size for row, _ in rows) + characters == program.size
+    assert sum(published_size(str(line)) for line in program.lines) == program.size
     for name in ("all.txt", "all.RAW"):
         hp41.write_listing(program, tmp_path / name)
         assert hp41.read_listing(tmp_path / name) == program
@@ -376,6 +383,7 @@ def test_a_raw_file_may_have_nulls_cached_jumps_a_checksum_and_padding():
     [
         ("11 A647 C0000D", "line 02 .*ATOX"),
         ("11 F541", "cut short"),
+        ("11 B2", "line 02 .*in the middle of this line"),
         ("01 11", "no END"),
         ("01 AF00", "byte AF"),
     ],

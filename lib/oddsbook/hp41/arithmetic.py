@@ -4,6 +4,7 @@ Every function here returns a result rounded to ten digits, of any size. The pro
 about overflow. Nothing reads the thread's own decimal context, which a notebook may have changed.
 """
 
+import cmath
 import math
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
@@ -196,12 +197,11 @@ DEGREES, GRADS = Decimal(90), Decimal(100)
 RADIANS = Decimal("1.57079632679489661923132169163975144209858469968755")
 
 
-def _sine_and_cosine(angle: Decimal, right: Decimal) -> tuple[float, float]:
+def _direction(angle: Decimal, right: Decimal) -> complex:
+    """Return the point of the unit circle at that angle: the cosine, plus i times the sine."""
     rest = EXACT.remainder_near(angle, right)
     quarters = int(EXACT.divide_int(EXACT.subtract(angle, rest), right)) % 4
-    radians = float(rest) / float(right) * math.pi / 2
-    sine, cosine = math.sin(radians), math.cos(radians)
-    return [(sine, cosine), (cosine, -sine), (-sine, -cosine), (-cosine, sine)][quarters]
+    return cmath.rect(1, float(rest) / float(right) * math.pi / 2) * 1j**quarters
 
 
 def _angle(y: Decimal, x: Decimal, right: Decimal) -> Decimal:
@@ -214,16 +214,16 @@ def _other_side(x: Decimal) -> Decimal:
 
 
 def sin(x: Decimal, right: Decimal) -> Decimal:
-    return _ten(_sine_and_cosine(x, right)[0])
+    return _ten(_direction(x, right).imag)
 
 
 def cos(x: Decimal, right: Decimal) -> Decimal:
-    return _ten(_sine_and_cosine(x, right)[1])
+    return _ten(_direction(x, right).real)
 
 
 def tan(x: Decimal, right: Decimal) -> Decimal:
-    sine, cosine = _sine_and_cosine(x, right)
-    return _ten(sine / cosine) if cosine else LARGEST
+    point = _direction(x, right)
+    return _ten(point.imag / point.real) if point.real else LARGEST
 
 
 def asin(x: Decimal, right: Decimal) -> Decimal:
@@ -235,13 +235,14 @@ def acos(x: Decimal, right: Decimal) -> Decimal:
 
 
 def atan(x: Decimal, right: Decimal) -> Decimal:
-    return _angle(x, Decimal(1), right)
+    return _angle(x, ONE, right)
 
 
 def to_rectangular(angle: Decimal, radius: Decimal, right: Decimal) -> tuple[Decimal, Decimal]:
     """Return y, then x."""
-    sine, cosine = _sine_and_cosine(angle, right)
-    return TEN.multiply(radius, Decimal.from_float(sine)), TEN.multiply(radius, Decimal.from_float(cosine))
+    point = _direction(angle, right)
+    sine, cosine = map(Decimal.from_float, (point.imag, point.real))
+    return TEN.multiply(radius, sine), TEN.multiply(radius, cosine)
 
 
 def to_polar(y: Decimal, x: Decimal, right: Decimal) -> tuple[Decimal, Decimal]:

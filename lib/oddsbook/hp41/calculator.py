@@ -4,22 +4,20 @@ import os
 import re
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import datetime
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 from oddsbook.errors import OddsbookError, as_text, quoted, whole
 from oddsbook.hp41 import keys
-from oddsbook.hp41 import processor as flag
 from oddsbook.hp41.arithmetic import TEN, HPFault, Value, tidy
-from oddsbook.hp41.formats import CELLS, cells
+from oddsbook.hp41.formats import CELLS, filled
 from oddsbook.hp41.instructions import LOCAL_LETTERS, known_name
 from oddsbook.hp41.keyboard import MAX_MODULES, Editor, Keyboard, registers_with
 from oddsbook.hp41.lines import Line, function_line
 from oddsbook.hp41.listing import as_program
-from oddsbook.hp41.processor import Processor, Status
+from oddsbook.hp41.processor import GRAD, MESSAGE, RAD, USER, USER_FLAGS, Processor, Status
 from oddsbook.hp41.programs import Program
 from oddsbook.hp41.spellings import StepReader, is_over
 from oddsbook.limits import MAX_HP41_STEPS, MAX_LISTING_STEPS
@@ -27,7 +25,8 @@ from oddsbook.limits import MAX_HP41_STEPS, MAX_LISTING_STEPS
 _SLICE = 20_000  # The lines that `advance` runs, a few hundredths of a second's worth.
 _CLEARED_PROGRAM_REGISTERS = 46
 _SEED = re.compile(r"0|0?\.([0-9]{1,10})[0-9]*")
-_NUMBER = re.compile(r"([-+]?)([0-9]*\.?[0-9]*)(?: ?E([-+]?)0*([0-9]{1,2}))?", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:\+|(-))?([0-9]*\.?[0-9]*)(?: ?E(?:\+|(-))?0*([0-9]{1,2}))?", re.IGNORECASE)
+_NUMBER_KEYS = {"-": "CHS", "E": "EEX"}
 
 
 def _ten_decimals(seed: object) -> int:
@@ -42,6 +41,12 @@ def _as_time(clock: object) -> datetime | None:
         return None if clock is None else datetime.fromisoformat(as_text(clock))
     except ValueError:
         raise OddsbookError(f'the clock is set as in "1982-07-04 13:30", not {quoted(clock)}.') from None
+
+
+def _lines_of(memory: Program, leaving_out: Container[str | None] = ()) -> tuple[Line, ...]:
+    """Return the lines of the programs that hold more than an END, except those with some names."""
+    kept = (part for part in memory.parts() if len(part) > 1 and part.name not in leaving_out)
+    return tuple(line for part in kept for line in part.lines)
 
 
 class Calculator:
@@ -94,18 +99,13 @@ class Calculator:
     def load(self, listing: Program | str | bytes | os.PathLike[str]) -> None:
         """Add a program to memory and go to its first line. It replaces one that has the same name."""
         new = as_program(listing)
-        self._key(self._keyboard.settle, resuming=False)
-        names = {part.name for part in new.parts()}
-        kept = [
-            line
-            for part in self.memory.parts()
-            if part.name not in names and len(part) > 1
-            for line in part.lines
-        ]
+        self._key(self._keyboard.settle)
+        kept = _lines_of(self.memory, leaving_out={part.name for part in new.parts()})
+        lines = kept + new.lines
         try:
-            self._editor.replace([*kept, *new.lines], len(kept))
+            self._editor.replace(lines, len(kept))
         except HPFault:
-            short = -self._editor.free([*kept, *new.lines])
+            short = -self._editor.free(lines)
             raise OddsbookError(
                 f"memory would hold more than the limit of {MAX_LISTING_STEPS:,} steps. Use a new Calculator."
                 if self._editor.modules is None
@@ -136,9 +136,10 @@ class Calculator:
             mantissa = mantissa.lstrip("0")  # A leading zero would use up one of the ten digits.
         if exponent and len(mantissa.partition(".")[0]) > 8:
             return self.key_in(f"{TEN.create_decimal(text.strip().replace(' ', '')):E}")
-        names = [*(mantissa or "1"), *["CHS"] * (sign == "-")]
-        names += ["EEX", *exponent, *["CHS"] * (exponent_sign == "-")] * bool(exponent)
-        self._press([keys.KEYS[name] for name in names])
+        strokes = (mantissa or "1") + sign
+        if exponent:
+            strokes += "E" + exponent + exponent_sign
+        self._press([keys.KEYS[_NUMBER_KEYS.get(stroke, stroke)] for stroke in strokes])
 
     def xeq(self, name: str | int) -> None:
         """Run a global label, a local one such as "A" or 5, or a built-in function, as the XEQ key does."""
@@ -169,7 +170,7 @@ class Calculator:
 
     def set_flag(self, number: int, state: bool = True) -> None:
         """Set or clear one of flags 00 to 29, without disturbing the display or what is being keyed."""
-        self._machine.flags[whole(number, "a flag that can be changed", 0, flag.USER_FLAGS - 1)] = bool(state)
+        self._machine.flags[whole(number, "a flag that can be changed", 0, USER_FLAGS - 1)] = bool(state)
 
     def trace(self, label: str | int | None = None) -> Iterator[tuple[int, Line]]:
         """Run from a label, or from the current line, and yield each line and its number once it has run."""
@@ -202,16 +203,16 @@ class Calculator:
 
     def _press(self, pressed: list[keys.Key]) -> None:
         for key in pressed:
-            self._key(partial(self._keyboard.press, key), resuming=self._keyboard.busy)
+            self._key(self._keyboard.press, key, resuming=self._keyboard.busy)
 
     def _do(self, action: Callable[[Any], None], argument: Line | str) -> None:
         self._machine.on, self._keyboard.shifted = True, False
-        self._key(partial(action, argument), resuming=False)
+        self._key(action, argument)
 
-    def _key(self, action: Callable[[], None], resuming: bool) -> None:
+    def _key(self, action: Callable[..., None], *arguments: object, resuming: bool = False) -> None:
         """Do something at the keyboard, and run any program that it starts."""
         try:
-            action()
+            action(*arguments)
         except HPFault as fault:
             self._machine.complain(fault)
         if self._keyboard.busy and not resuming:
@@ -232,18 +233,18 @@ class Calculator:
     @property
     def cells(self) -> list[str]:
         """The twelve cells. A point, comma or colon shares the cell of the character before it."""
-        return (cells(self._keyboard.shown()) + [" "] * CELLS)[:CELLS]
+        return filled(self._keyboard.shown(), CELLS)
 
     @property
     def message(self) -> str | None:
         """The whole of a message that is showing, even if its start has scrolled out of the display."""
-        return self._machine.message if self._machine.flags[flag.MESSAGE] and self._machine.on else None
+        return self._machine.message if self._machine.flags[MESSAGE] and self._machine.on else None
 
     @property
     def annunciators(self) -> list[str]:
         """The words and flag numbers that are lit under the display."""
         flags, keyboard = self._machine.flags, self._keyboard
-        lit = {"USER": flags[flag.USER], "GRAD": flags[flag.GRAD], "RAD": flags[flag.RAD]}
+        lit = {"USER": flags[USER], "GRAD": flags[GRAD], "RAD": flags[RAD]}
         lit |= {"SHIFT": keyboard.shifted} | {str(number): flags[number] for number in range(5)}
         lit |= {"PRGM": keyboard.programming or keyboard.busy, "ALPHA": keyboard.spelling}
         return [name for name, is_lit in lit.items() if is_lit and self._machine.on]
@@ -320,7 +321,7 @@ class Calculator:
             raise OddsbookError("the line being keyed lacks its argument. Finish it, or delete it with ←.")
         keyed = self._keyboard.keyed_line()
         held = Program(self._editor.with_line(keyed)[0] if keyed else self._editor.lines)
-        return Program(tuple(line for part in held.parts() if len(part) > 1 for line in part.lines))
+        return Program(_lines_of(held))
 
     @property
     def line(self) -> int:

@@ -62,6 +62,8 @@ def unescape(written: str) -> str:
 
 CELLS = 12
 _PUNCTUATION = ".,:"
+_CELL = re.compile(r"[^.,:][.,:]?|[.,:]")
+_BEFORE_THOUSANDS = re.compile(r"\B(?=(?:\d{3})+$)")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 
@@ -71,15 +73,12 @@ def cells(text: str) -> list[str]:
     >>> cells("A 4,4.."), cells(".5")
     (['A', ' ', '4,', '4.', ' .'], [' .', '5'])
     """
-    row: list[str] = []
-    for character in text:
-        if character not in _PUNCTUATION:
-            row.append(character)
-        elif row and len(row[-1]) == 1:
-            row[-1] += character
-        else:
-            row.append(" " + character)
-    return row
+    return [f" {cell}" if cell in _PUNCTUATION else cell for cell in _CELL.findall(text)]
+
+
+def filled(text: str, count: int) -> list[str]:
+    """Return that many cells: those that the text starts with, and then blank ones."""
+    return (cells(text) + [" "] * count)[:count]
 
 
 def at_rest(text: str) -> str:
@@ -89,8 +88,11 @@ def at_rest(text: str) -> str:
 
 def with_exponent(signed_mantissa: str, exponent: str) -> str:
     """Lay out a sign and at most eight digits, with three cells of exponent at the right."""
-    kept = cells(signed_mantissa)[: CELLS - 3]
-    return "".join(kept) + " " * (CELLS - 3 - len(kept)) + exponent
+    return "".join(filled(signed_mantissa, CELLS - 3)) + exponent
+
+
+def _to_places(value: Decimal, places: int) -> Decimal:
+    return EXACT.quantize(value, EXACT.scaleb(ONE, -places))
 
 
 class DisplayFormat(NamedTuple):
@@ -104,7 +106,7 @@ class DisplayFormat(NamedTuple):
     def round(self, value: Decimal) -> Decimal:
         """Round as RND does."""
         if self.mode == "FIX":
-            return value.quantize(EXACT.scaleb(ONE, -self.digits), context=EXACT)
+            return _to_places(value, self.digits)
         return self._significant(value)
 
     def text(self, value: Value) -> str:
@@ -130,7 +132,7 @@ class DisplayFormat(NamedTuple):
         """Give unsigned digits, with or without a point, their grouping and their radix mark."""
         whole, point, rest = digits.partition(".")
         if self.grouping:
-            whole = ",".join(whole[max(end - 3, 0) : end] for end in reversed(range(len(whole), 0, -3)))
+            whole = _BEFORE_THOUSANDS.sub(",", whole)
         text = whole + point + rest
         return text if self.point else text.translate(_SWAP_MARKS)
 
@@ -150,5 +152,5 @@ class DisplayFormat(NamedTuple):
         return mantissa, exponent - extra
 
     def _mantissa(self, size: Decimal, places: int, bare: bool = False) -> str:
-        digits = f"{size.quantize(EXACT.scaleb(ONE, -places), context=EXACT):f}"
+        digits = f"{_to_places(size, places):f}"
         return self.punctuate(digits if places or bare else digits + ".")

@@ -158,10 +158,10 @@ class FrontPanel:
         data = held.raw() if ending == "raw" else (self._comment + held.text()).encode("utf-8")
         self.send({"file": f"{held.name or 'program'}.{ending}"}, [data])
 
-    def run(self, key: Callable[[], None]) -> None:
+    def run(self, action: Callable[..., None], *arguments: str) -> None:
         """Do something that may start a program, and run the first slice of it."""
         steps, start = self.calc.steps, Moment.of(self.calc)
-        key()
+        action(*arguments)
         if self.calc.steps == steps and self.calc.status == "running":
             start = Moment.of(self.calc)  # XEQ has gone to its label.
             self.calc.advance()
@@ -175,9 +175,9 @@ class FrontPanel:
             return
         jobs: dict[str, Callable[[], None]] = {
             "advance": lambda: self.run(self.calc.advance),
-            "press": lambda: self.run(lambda: self.calc.press(value)),
-            "type": lambda: self.run(lambda: self._type(value)),
-            "control": lambda: self.run(lambda: self.calc.control(value)),
+            "press": lambda: self.run(self.calc.press, value),
+            "type": lambda: self.run(self._type, value),
+            "control": lambda: self.run(self.calc.control, value),
             "button": lambda: self.buttons()[value](),
             "switch": lambda: self.calc.set_flag(*value),
             "load": lambda: self._install(value),
@@ -280,7 +280,7 @@ class O6FrontPanel(FrontPanel):
         """Run the program that many times, or until it gives no roll."""
         for _ in range(times):
             before = self.rolls.made
-            self.run(lambda: self.calc.control("R/S"))
+            self.run(self.calc.control, "R/S")
             if self.rolls.made == before:
                 break
 
@@ -310,7 +310,7 @@ class WariFrontPanel(FrontPanel):
     switches = (("Keep the seed (flag 00)", 0),)
 
     def prepare(self) -> None:
-        self.run(lambda: self.calc.xeq("WARI"))
+        self.run(self.calc.xeq, "WARI")
 
     def redraw_study(self) -> None:
         self.study = board_view(self.calc.registers)

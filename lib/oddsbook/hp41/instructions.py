@@ -1,17 +1,17 @@
-"""The instructions: what each does, and the one table of their codes, spellings, arguments and sizes."""
+"""The instructions: what each does, and the one table of their codes, spellings and arguments."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddsbook.hp41 import arithmetic as maths
 from oddsbook.hp41 import processor
-from oddsbook.hp41.arithmetic import NONEXISTENT, ONE, TEN, ZERO, HPFault, Value, numeric, require
+from oddsbook.hp41.arithmetic import NONEXISTENT, ONE, TEN, ZERO, HPFault, numeric, require
 from oddsbook.hp41.formats import APPEND, DisplayFormat
 from oddsbook.hp41.processor import ALPHA_MODE, GRAD, MESSAGE, RAD, Action, Address, Halt, Processor
 
@@ -22,7 +22,7 @@ _OfTwo = Callable[[Decimal, Decimal], Decimal]
 
 def unary(function: Callable[[Decimal], Decimal]) -> Action:
     def action(m: Processor, _: None) -> None:
-        m.last_x, m.x = m.x, m.fit(function(numeric(m.x)))
+        m.last_x, m.x = m.x, m.fit(function(numeric(m.x)))  # As `answer`, but one call quicker.
 
     return action
 
@@ -40,14 +40,14 @@ def binary(function: _OfTwo) -> Action:
 
 def keeping_y(function: _OfTwo) -> Action:
     def action(m: Processor, _: None) -> None:
-        m.last_x, m.x = m.x, m.fit(function(numeric(m.y), numeric(m.x)))
+        m.answer(function(numeric(m.y), numeric(m.x)))
 
     return action
 
 
 def angular(function: _OfTwo) -> Action:
     def action(m: Processor, _: None) -> None:
-        m.last_x, m.x = m.x, m.fit(function(numeric(m.x), m.right_angle))
+        m.answer(function(numeric(m.x), m.right_angle))
 
     return action
 
@@ -65,11 +65,11 @@ def change_sign(m: Processor, _: None) -> None:
 
 
 def sign(m: Processor, _: None) -> None:
-    m.last_x, m.x = m.x, ZERO if isinstance(m.x, str) else ONE.copy_sign(m.x)
+    m.answer(ZERO if isinstance(m.x, str) else ONE.copy_sign(m.x))
 
 
 def round_off(m: Processor, _: None) -> None:
-    m.last_x, m.x = m.x, m.fit(TEN.plus(m.format.round(numeric(m.x))))
+    m.answer(TEN.plus(m.format.round(numeric(m.x))))
 
 
 # The stack and the registers
@@ -246,9 +246,9 @@ def accumulate(function: _OfTwo) -> Action:
     def action(m: Processor, _: None) -> None:
         totals, x, y = _totals(m), numeric(m.x), numeric(m.y)
         terms = x, TEN.multiply(x, x), y, TEN.multiply(y, y), TEN.multiply(x, y), ONE
-        sums: list[Value] = [m.fit(function(total, term)) for total, term in zip(totals, terms, strict=True)]
+        sums = [m.fit(function(total, term)) for total, term in zip(totals, terms, strict=True)]
         m.registers[_sums(m, m.statistics)] = sums
-        m.last_x, m.x = x, sums[-1]
+        m.answer(sums[-1])
 
     return action
 
@@ -310,25 +310,14 @@ class Takes(Enum):
     TEXT = "characters"
 
 
-class Short(NamedTuple):
-    """A shorter encoding, for the arguments below `limit`. They count up from `code`."""
-
-    code: int
-    limit: int
-    size: int
-
-
 @dataclass(frozen=True, eq=False)
 class Instruction:
-    """`size` leaves out one byte for each character of a name, a text or a number."""
+    """A function with one kind of argument."""
 
     code: int
     written: str
     action: Action
     takes: Takes = Takes.NOTHING
-    size: int = 1
-    short: Short | None = None
-    lifts: bool = True
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -337,6 +326,11 @@ class Instruction:
     @property
     def name(self) -> str:
         return self.spellings[0]
+
+    @cached_property
+    def lifts(self) -> bool:
+        """Does it leave stack lift enabled? If not, the next number replaces X."""
+        return self.name not in ("ENTER", "CLX", "Σ+", "Σ-")
 
     @property
     def is_test(self) -> bool:
@@ -351,133 +345,152 @@ def _in_table(name: str, takes: Takes) -> Instruction:
     return {Takes.NUMBER: NUMBER, Takes.TEXT: TEXT}.get(takes) or FORMS[name][takes]
 
 
-_row = Instruction
-NUMBER = _row(0x10, "", Processor.push, Takes.NUMBER, 0)
-TEXT = _row(0xF0, "", text, Takes.TEXT, 1)
+NUMBER = Instruction(0x10, "", Processor.push, Takes.NUMBER)
+TEXT = Instruction(0xF0, "", text, Takes.TEXT)
 
 #: The code of a module's function is its two bytes. It is 0 where no module of HP's has the function.
 FROM_MODULES = (
-    _row(0xA66E, "X<>F", exchange_flags, size=2),
-    _row(0xA68C, "DATE", lambda m, _: m.push(Decimal(f"{m.now():%m.%d}{m.clock.year:04d}")), size=2),
-    _row(0xA69C, "TIME", time_of_day, size=2),
-    _row(0, "RAN#", random_number, size=2),
-    _row(0, "ARCLINT", append_integer, size=2),
+    Instruction(0xA66E, "X<>F", exchange_flags),
+    Instruction(0xA68C, "DATE", lambda m, _: m.push(Decimal(f"{m.now():%m.%d}{m.clock.year:04d}"))),
+    Instruction(0xA69C, "TIME", time_of_day),
+    Instruction(0, "RAN#", random_number),
+    Instruction(0, "ARCLINT", append_integer),
 )
 
-# The first spelling is the calculator's own. A blank in a spelling may be left out.
+# These stand in the order of HP's byte table. The first spelling is the calculator's own, and a blank in a
+# spelling may be left out.
+_ONE_BYTE: dict[str, Action] = {
+    "+": binary(TEN.add),  # 0x40
+    "-": binary(TEN.subtract),
+    "*, ×, ∗": binary(TEN.multiply),
+    "/, ÷": binary(maths.divide),
+    "X<Y?, X < Y, X LT Y": compare(operator.lt),
+    "X>Y?, X > Y, X GT Y": compare(operator.gt),
+    "X<=Y?, X <= Y, X ≤ Y, X LE Y": compare(operator.le),
+    "Σ+, S+, SIGMA+, SUM+": accumulate(TEN.add),
+    "Σ-, S-, SIGMA-, SUM-": accumulate(TEN.subtract),
+    "HMS+": binary(maths.hms_add),
+    "HMS-": binary(maths.hms_subtract),
+    "MOD": binary(maths.modulo),
+    "%": keeping_y(maths.percent),
+    "%CH": keeping_y(maths.percent_change),
+    "P-R, P->R, P→R, →REC": coordinates(maths.to_rectangular),
+    "R-P, R->P, R→P, →POL": coordinates(maths.to_polar),
+    "LN": unary(maths.ln),  # 0x50
+    "X^2, X**2, X↑2, X²": unary(lambda x: TEN.multiply(x, x)),
+    "SQRT, √X, √": unary(maths.square_root),
+    "Y^X, Y**X, Y↑X": binary(maths.power),
+    "CHS, +/-": change_sign,
+    "E^X, E**X, E↑X": unary(maths.exp),
+    "LOG": unary(maths.log),
+    "10^X, 10**X, 10↑X": unary(lambda x: maths.power(Decimal(10), x)),
+    "E^X-1, E**X-1, E↑X-1": unary(maths.exp_minus_one),
+    "SIN": angular(maths.sin),
+    "COS": angular(maths.cos),
+    "TAN": angular(maths.tan),
+    "ASIN": angular(maths.asin),
+    "ACOS": angular(maths.acos),
+    "ATAN": angular(maths.atan),
+    "DEC, →DEC": unary(maths.from_octal),
+    "1/X": unary(lambda x: maths.divide(ONE, x)),  # 0x60
+    "ABS": unary(TEN.abs),
+    "FACT, N!": unary(maths.factorial),
+    "X≠0?, X ≠ 0, X # 0, X != 0, X<>0?, X NE 0": compare(operator.ne, with_zero=True),
+    "X>0?, X > 0, X GT 0": compare(operator.gt, with_zero=True),
+    "LN1+X": unary(maths.ln_one_plus),
+    "X<0?, X < 0, X LT 0": compare(operator.lt, with_zero=True),
+    "X=0?, X = 0, X EQ 0": compare(operator.eq, with_zero=True),
+    "INT, IP": unary(maths.integer),
+    "FRC, FRAC, FP": unary(maths.fraction),
+    "D-R, D->R, D→R, →RAD": unary(maths.to_radians),
+    "R-D, R->D, R→D, →DEG": unary(maths.to_degrees),
+    "HMS, →HMS": unary(maths.to_hms),
+    "HR, →HR": unary(maths.to_hours),
+    "RND": round_off,
+    "OCT, →OCT": unary(maths.to_octal),
+    "CLΣ, CLS, CLSIGMA": clear_sums,  # 0x70
+    "X<>Y, X↔Y, X⇄Y": swap,
+    "PI, π": lambda m, _: m.push(maths.PI),
+    "CLST": clear_stack,
+    "R^, RUP, R↑": roll_up,
+    "RDN, R↓, RV": roll_down,
+    "LASTX, LAST X, LSTX": lambda m, _: m.push(m.last_x),
+    "CLX": clear_x,
+    "X=Y?, X = Y, X EQ Y": lambda m, _: m.x != m.y,
+    "X≠Y?, X ≠ Y, X # Y, X != Y, X<>Y?, X NE Y": lambda m, _: m.x == m.y,
+    "SIGN": sign,
+    "X<=0?, X <= 0, X ≤ 0, X LE 0": compare(operator.le, with_zero=True),
+    "MEAN": summary(lambda total, _squares, n: maths.divide(total, n)),
+    "SDEV": summary(maths.deviation),
+    "AVIEW": view,
+    "CLD": modes({MESSAGE: False}),
+    "DEG": modes({GRAD: False, RAD: False}),  # 0x80
+    "RAD": modes({GRAD: False, RAD: True}),
+    "GRAD": modes({GRAD: True, RAD: False}),
+    "ENTER, ENTER^, ENTER↑": enter,
+    "STOP, R/S": halt("stopped"),
+    "RTN": Processor.go_back,
+    "BEEP": sound,
+    "CLA": lambda m, _: text(m, ""),
+    "ASHF": shift_alpha,
+    "PSE": halt("paused"),
+    "CLRG": clear_registers,
+    "AOFF": modes({ALPHA_MODE: False}),
+    "AON": modes({ALPHA_MODE: True}),
+    "OFF": switch_off,
+    "PROMPT": prompt,
+    "ADV": lambda m, _: None,
+}
+_ON_REGISTERS: dict[str, Action] = {
+    "RCL": lambda m, at: m.push(m.get(at)),
+    "STO": lambda m, at: m.put(at, m.x),
+    "ST+, STO +": in_register(TEN.add),
+    "ST-, STO -": in_register(TEN.subtract),
+    "ST*, STO *, ST×, STO ×": in_register(TEN.multiply),
+    "ST/, STO /, ST÷, STO ÷": in_register(maths.divide),
+    "ISG": loop(+1),
+    "DSE": loop(-1),
+    "VIEW": view,
+}
+_ON_DIGITS: dict[str, Action] = {
+    "FIX": notation(fix=True),
+    "SCI": notation(),
+    "ENG": notation(eng=True),
+    "TONE": sound,
+}
+_ON_FLAGS: dict[str, Action] = {
+    "SF": flag(leave=True),
+    "CF": flag(leave=False),
+    "FS?C, FSC": flag(test=True, leave=False),
+    "FC?C, FCC": flag(test=False, leave=False),
+    "FS?, FS": flag(test=True),
+    "FC?, FC": flag(test=False),
+}
+
+
+def _counting_from(first: int, actions: dict[str, Action], takes: Takes) -> Iterator[Instruction]:
+    for code, written in enumerate(actions, first):
+        yield Instruction(code, written, actions[written], takes)
+
+
 INSTRUCTIONS = (
-    _row(0x40, "+", binary(TEN.add)),
-    _row(0x41, "-", binary(TEN.subtract)),
-    _row(0x42, "*, ×, ∗", binary(TEN.multiply)),
-    _row(0x43, "/, ÷", binary(maths.divide)),
-    _row(0x44, "X<Y?, X < Y, X LT Y", compare(operator.lt)),
-    _row(0x45, "X>Y?, X > Y, X GT Y", compare(operator.gt)),
-    _row(0x46, "X<=Y?, X <= Y, X ≤ Y, X LE Y", compare(operator.le)),
-    _row(0x47, "Σ+, S+, SIGMA+, SUM+", accumulate(TEN.add), lifts=False),
-    _row(0x48, "Σ-, S-, SIGMA-, SUM-", accumulate(TEN.subtract), lifts=False),
-    _row(0x49, "HMS+", binary(maths.hms_add)),
-    _row(0x4A, "HMS-", binary(maths.hms_subtract)),
-    _row(0x4B, "MOD", binary(maths.modulo)),
-    _row(0x4C, "%", keeping_y(maths.percent)),
-    _row(0x4D, "%CH", keeping_y(maths.percent_change)),
-    _row(0x4E, "P-R, P->R, P→R, →REC", coordinates(maths.to_rectangular)),
-    _row(0x4F, "R-P, R->P, R→P, →POL", coordinates(maths.to_polar)),
-    _row(0x50, "LN", unary(maths.ln)),
-    _row(0x51, "X^2, X**2, X↑2, X²", unary(lambda x: TEN.multiply(x, x))),
-    _row(0x52, "SQRT, √X, √", unary(maths.square_root)),
-    _row(0x53, "Y^X, Y**X, Y↑X", binary(maths.power)),
-    _row(0x54, "CHS, +/-", change_sign),
-    _row(0x55, "E^X, E**X, E↑X", unary(maths.exp)),
-    _row(0x56, "LOG", unary(maths.log)),
-    _row(0x57, "10^X, 10**X, 10↑X", unary(lambda x: maths.power(TEN.scaleb(ONE, 1), x))),
-    _row(0x58, "E^X-1, E**X-1, E↑X-1", unary(maths.exp_minus_one)),
-    _row(0x59, "SIN", angular(maths.sin)),
-    _row(0x5A, "COS", angular(maths.cos)),
-    _row(0x5B, "TAN", angular(maths.tan)),
-    _row(0x5C, "ASIN", angular(maths.asin)),
-    _row(0x5D, "ACOS", angular(maths.acos)),
-    _row(0x5E, "ATAN", angular(maths.atan)),
-    _row(0x5F, "DEC, →DEC", unary(maths.from_octal)),
-    _row(0x60, "1/X", unary(lambda x: maths.divide(ONE, x))),
-    _row(0x61, "ABS", unary(TEN.abs)),
-    _row(0x62, "FACT, N!", unary(maths.factorial)),
-    _row(0x63, "X≠0?, X ≠ 0, X # 0, X != 0, X<>0?, X NE 0", compare(operator.ne, with_zero=True)),
-    _row(0x64, "X>0?, X > 0, X GT 0", compare(operator.gt, with_zero=True)),
-    _row(0x65, "LN1+X", unary(maths.ln_one_plus)),
-    _row(0x66, "X<0?, X < 0, X LT 0", compare(operator.lt, with_zero=True)),
-    _row(0x67, "X=0?, X = 0, X EQ 0", compare(operator.eq, with_zero=True)),
-    _row(0x68, "INT, IP", unary(maths.integer)),
-    _row(0x69, "FRC, FRAC, FP", unary(maths.fraction)),
-    _row(0x6A, "D-R, D->R, D→R, →RAD", unary(maths.to_radians)),
-    _row(0x6B, "R-D, R->D, R→D, →DEG", unary(maths.to_degrees)),
-    _row(0x6C, "HMS, →HMS", unary(maths.to_hms)),
-    _row(0x6D, "HR, →HR", unary(maths.to_hours)),
-    _row(0x6E, "RND", round_off),
-    _row(0x6F, "OCT, →OCT", unary(maths.to_octal)),
-    _row(0x70, "CLΣ, CLS, CLSIGMA", clear_sums),
-    _row(0x71, "X<>Y, X↔Y, X⇄Y", swap),
-    _row(0x72, "PI, π", lambda m, _: m.push(maths.PI)),
-    _row(0x73, "CLST", clear_stack),
-    _row(0x74, "R^, RUP, R↑", roll_up),
-    _row(0x75, "RDN, R↓, RV", roll_down),
-    _row(0x76, "LASTX, LAST X, LSTX", lambda m, _: m.push(m.last_x)),
-    _row(0x77, "CLX", clear_x, lifts=False),
-    _row(0x78, "X=Y?, X = Y, X EQ Y", lambda m, _: m.x != m.y),
-    _row(0x79, "X≠Y?, X ≠ Y, X # Y, X != Y, X<>Y?, X NE Y", lambda m, _: m.x == m.y),
-    _row(0x7A, "SIGN", sign),
-    _row(0x7B, "X<=0?, X <= 0, X ≤ 0, X LE 0", compare(operator.le, with_zero=True)),
-    _row(0x7C, "MEAN", summary(lambda total, _squares, n: maths.divide(total, n))),
-    _row(0x7D, "SDEV", summary(maths.deviation)),
-    _row(0x7E, "AVIEW", view),
-    _row(0x7F, "CLD", modes({MESSAGE: False})),
-    _row(0x80, "DEG", modes({GRAD: False, RAD: False})),
-    _row(0x81, "RAD", modes({GRAD: False, RAD: True})),
-    _row(0x82, "GRAD", modes({GRAD: True, RAD: False})),
-    _row(0x83, "ENTER, ENTER^, ENTER↑", enter, lifts=False),
-    _row(0x84, "STOP, R/S", halt("stopped")),
-    _row(0x85, "RTN", Processor.go_back),
-    _row(0x86, "BEEP", sound),
-    _row(0x87, "CLA", lambda m, _: text(m, "")),
-    _row(0x88, "ASHF", shift_alpha),
-    _row(0x89, "PSE", halt("paused")),
-    _row(0x8A, "CLRG", clear_registers),
-    _row(0x8B, "AOFF", modes({ALPHA_MODE: False})),
-    _row(0x8C, "AON", modes({ALPHA_MODE: True})),
-    _row(0x8D, "OFF", switch_off),
-    _row(0x8E, "PROMPT", prompt),
-    _row(0x8F, "ADV", lambda m, _: None),
-    _row(0x90, "RCL", lambda m, at: m.push(m.get(at)), Takes.REGISTER, 2, Short(0x20, 16, 1)),
-    _row(0x91, "STO", lambda m, at: m.put(at, m.x), Takes.REGISTER, 2, Short(0x30, 16, 1)),
-    _row(0x92, "ST+, STO +", in_register(TEN.add), Takes.REGISTER, 2),
-    _row(0x93, "ST-, STO -", in_register(TEN.subtract), Takes.REGISTER, 2),
-    _row(0x94, "ST*, STO *, ST×, STO ×", in_register(TEN.multiply), Takes.REGISTER, 2),
-    _row(0x95, "ST/, STO /, ST÷, STO ÷", in_register(maths.divide), Takes.REGISTER, 2),
-    _row(0x96, "ISG", loop(+1), Takes.REGISTER, 2),
-    _row(0x97, "DSE", loop(-1), Takes.REGISTER, 2),
-    _row(0x98, "VIEW", view, Takes.REGISTER, 2),
-    _row(0x99, "ΣREG, SREG, SIGREG, SIGMAREG", move_sums, Takes.BLOCK, 2),
-    _row(0x9A, "ASTO", lambda m, at: m.put(at, m.alpha[:6]), Takes.REGISTER, 2),
-    _row(0x9B, "ARCL", lambda m, at: m.append(m.format.text(m.get(at))), Takes.REGISTER, 2),
-    _row(0x9C, "FIX", notation(fix=True), Takes.DIGIT, 2),
-    _row(0x9D, "SCI", notation(), Takes.DIGIT, 2),
-    _row(0x9E, "ENG", notation(eng=True), Takes.DIGIT, 2),
-    _row(0x9F, "TONE", sound, Takes.DIGIT, 2),
-    _row(0xA8, "SF", flag(leave=True), Takes.FLAG, 2),
-    _row(0xA9, "CF", flag(leave=False), Takes.FLAG, 2),
-    _row(0xAA, "FS?C, FSC", flag(test=True, leave=False), Takes.FLAG, 2),
-    _row(0xAB, "FC?C, FCC", flag(test=False, leave=False), Takes.FLAG, 2),
-    _row(0xAC, "FS?, FS", flag(test=True), Takes.FLAG, 2),
-    _row(0xAD, "FC?, FC", flag(test=False), Takes.FLAG, 2),
-    _row(0xCE, "X<>", exchange, Takes.REGISTER, 2),
-    _row(0xCF, "LBL", Processor.local_label, Takes.LABEL, 2, Short(0x01, 15, 1)),
-    _row(0xC0, "LBL", Processor.global_label, Takes.NAME, 4),
-    _row(0xD0, "GTO, GOTO", jump(Processor.find_local), Takes.LABEL, 3, Short(0xB1, 15, 2)),
-    _row(0x1D, "GTO, GOTO", jump(Processor.find_global), Takes.NAME, 2),
-    _row(0xAE, "GTO, GOTO", jump(Processor.find_indirect), Takes.POINTER, 2),
-    _row(0xE0, "XEQ", jump(Processor.find_local, returns=True), Takes.LABEL, 3),
-    _row(0x1E, "XEQ", jump(Processor.find_global, returns=True), Takes.NAME, 2),
-    _row(0xAE, "XEQ", jump(Processor.find_indirect, returns=True), Takes.POINTER, 2),
-    _row(0xC0, "END, .END.", Processor.end, Takes.NOTHING, 3),
+    *_counting_from(0x40, _ONE_BYTE, Takes.NOTHING),
+    *_counting_from(0x90, _ON_REGISTERS, Takes.REGISTER),
+    Instruction(0x99, "ΣREG, SREG, SIGREG, SIGMAREG", move_sums, Takes.BLOCK),
+    Instruction(0x9A, "ASTO", lambda m, at: m.put(at, m.alpha[:6]), Takes.REGISTER),
+    Instruction(0x9B, "ARCL", lambda m, at: m.append(m.format.text(m.get(at))), Takes.REGISTER),
+    *_counting_from(0x9C, _ON_DIGITS, Takes.DIGIT),
+    *_counting_from(0xA8, _ON_FLAGS, Takes.FLAG),
+    Instruction(0xCE, "X<>", exchange, Takes.REGISTER),
+    Instruction(0xCF, "LBL", Processor.local_label, Takes.LABEL),
+    Instruction(0xC0, "LBL", Processor.global_label, Takes.NAME),
+    Instruction(0xD0, "GTO, GOTO", jump(Processor.find_local), Takes.LABEL),
+    Instruction(0x1D, "GTO, GOTO", jump(Processor.find_global), Takes.NAME),
+    Instruction(0xAE, "GTO, GOTO", jump(Processor.find_indirect), Takes.POINTER),
+    Instruction(0xE0, "XEQ", jump(Processor.find_local, returns=True), Takes.LABEL),
+    Instruction(0x1E, "XEQ", jump(Processor.find_global, returns=True), Takes.NAME),
+    Instruction(0xAE, "XEQ", jump(Processor.find_indirect, returns=True), Takes.POINTER),
+    Instruction(0xC0, "END, .END.", Processor.end),
     *FROM_MODULES,
 )
 

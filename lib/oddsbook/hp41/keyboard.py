@@ -1,15 +1,22 @@
 """What each key does, in each mode. A key may start a program; running it is the caller's business."""
 
-from collections.abc import Sequence
-
 from oddsbook.errors import OddsbookError
-from oddsbook.hp41 import processor as flag
 from oddsbook.hp41.arithmetic import LARGEST, NONEXISTENT, OUT_OF_RANGE, ZERO, HPFault, require
 from oddsbook.hp41.formats import APPEND, at_rest
 from oddsbook.hp41.instructions import FORMS, FROM_MODULES, LOCAL_LETTERS, TEXT, Takes
 from oddsbook.hp41.keys import COMMANDS, DIGIT_KEYS, TOP_KEYS, Key, Prompt, edited_number, shown_number
 from oddsbook.hp41.lines import END, TEXT_LENGTH, Line, function_line, keyed_value, named_line, number_line
-from oddsbook.hp41.processor import Halt, Processor
+from oddsbook.hp41.processor import (
+    ALPHA_KEYED,
+    ALPHA_MODE,
+    AUTOSTART,
+    MESSAGE,
+    NUMBER_KEYED,
+    SOUND,
+    USER,
+    Halt,
+    Processor,
+)
 from oddsbook.hp41.programs import Program
 from oddsbook.limits import MAX_LISTING_STEPS
 
@@ -51,22 +58,21 @@ class Editor:
         """The number that a line will have if it is keyed now."""
         return self.number + (not self.above and not self.line.is_end)
 
-    def free(self, lines: Sequence[Line] | None = None) -> int:
+    def free(self, lines: tuple[Line, ...]) -> int:
         """Return the registers left over for programs, if memory held those lines."""
-        held = self.lines if lines is None else tuple(lines)
-        used = Program(held).registers if len(held) > 1 else 0
+        used = Program(lines).registers if len(lines) > 1 else 0
         return registers_with(self.modules) - len(self.machine.registers) - used
 
-    def replace(self, lines: Sequence[Line], position: int) -> None:
+    def replace(self, lines: tuple[Line, ...], position: int) -> None:
         """Make memory hold those lines. Pending returns are lost."""
         require(len(lines) <= MAX_LISTING_STEPS + 1, TRY_AGAIN)
         require(self.modules is None or self.free(lines) >= 0, TRY_AGAIN)
-        self.lines = tuple(lines)
+        self.lines = lines
         self.machine.load([line.compiled() for line in lines], position)
 
     def resize(self, size: int) -> None:
         registers = self.machine.registers
-        most = registers_with(None) if self.modules is None else len(registers) + self.free()
+        most = registers_with(None) if self.modules is None else len(registers) + self.free(self.lines)
         require(size <= most, TRY_AGAIN)
         self.machine.registers = (registers + [ZERO] * size)[:size]
 
@@ -109,14 +115,16 @@ class Editor:
     def shown(self) -> str:
         """Return the current line as program mode shows it."""
         if self.above or len(self.lines) == 1:
-            return f"00 REG {max(self.free(), 0):02d}"
+            return f"00 REG {max(self.free(self.lines), 0):02d}"
         line = self.line
-        if isinstance(line.argument, str) and '"' in str(line):
+        if line.instruction.takes in (Takes.NAME, Takes.TEXT):
             return f"{self.number:02d} {line.instruction.name}".rstrip() + f"ᵀ{line.argument}"
         return f"{self.number:02d} {line}"
 
 
 _CLEARED_AT_SWITCH_ON = range(12, 26)
+_BUILT_IN = {*FORMS, *COMMANDS}
+_AS_FUNCTIONS = {"←": "CLX", "R/S": "STOP"}
 
 
 class Keyboard:
@@ -138,7 +146,7 @@ class Keyboard:
     @property
     def spelling(self) -> bool:
         """Do the keys type their Alpha characters?"""
-        return self.prompt.spelling if self.prompt else self.machine.flags[flag.ALPHA_MODE]
+        return self.prompt.spelling if self.prompt else self.machine.flags[ALPHA_MODE]
 
     def press(self, key: Key) -> None:
         m = self.machine
@@ -147,7 +155,7 @@ class Keyboard:
         elif not m.on or (self.busy and m.status != "paused" and key.name != "R/S"):
             return
         elif key.name == "USER":
-            m.flags[flag.USER] = not m.flags[flag.USER]
+            m.flags[USER] = not m.flags[USER]
         elif key.name == "SHIFT":
             self.shifted = not (self.prompt and self.prompt.shift()) and not self.shifted
         else:
@@ -161,18 +169,18 @@ class Keyboard:
             self.settle(keep_message=True)
         elif self.prompt:
             self._answer(self.prompt, key, shifted)
-        elif function == "←" and m.flags[flag.MESSAGE]:
+        elif function == "←" and m.flags[MESSAGE]:
             self.settle()
         elif self.catalog and function in ("SST", "BST"):
             turn = 1 if function == "SST" else -1
             self._browse(self.catalog[turn:] + self.catalog[:turn])
         elif key.name in ("ALPHA", "PRGM"):
             self.settle()
-            m.flags[flag.ALPHA_MODE] = key.name == "ALPHA" and not m.flags[flag.ALPHA_MODE]
+            m.flags[ALPHA_MODE] = key.name == "ALPHA" and not m.flags[ALPHA_MODE]
             self.programming ^= key.name == "PRGM"
-        elif m.flags[flag.ALPHA_MODE]:
+        elif m.flags[ALPHA_MODE]:
             self._type(key.shifted_letter if shifted else key.letter)
-        elif m.flags[flag.USER] and self._user_key(key, shifted):
+        elif m.flags[USER] and self._user_key(key, shifted):
             return
         elif function in DIGIT_KEYS or (self.number and function in ("CHS", "←")):
             self._digit(function)
@@ -195,7 +203,7 @@ class Keyboard:
             self.number = self.text = self.prompt = None
         self.catalog = []
         self.machine.status = "stopped"
-        self.machine.flags[flag.MESSAGE] &= keep_message
+        self.machine.flags[MESSAGE] &= keep_message
         if line:
             self.editor.insert(line)
 
@@ -219,14 +227,14 @@ class Keyboard:
     def _switch(self) -> None:
         m = self.machine
         self.settle()
-        self.shifted = self.programming = m.flags[flag.ALPHA_MODE] = False
+        self.shifted = self.programming = m.flags[ALPHA_MODE] = False
         m.on = not m.on
         if m.on:
             for number in _CLEARED_AT_SWITCH_ON:
                 m.flags[number] = False
-            m.flags[flag.SOUND] = True
-            if m.flags[flag.AUTOSTART]:
-                m.flags[flag.AUTOSTART], m.status = False, "running"
+            m.flags[SOUND] = True
+            if m.flags[AUTOSTART]:
+                m.flags[AUTOSTART], m.status = False, "running"
 
     def _digit(self, name: str) -> None:
         m = self.machine
@@ -234,7 +242,7 @@ class Keyboard:
             self._start_entry()
             if not self.programming:
                 m.push(ZERO)
-                m.flags[flag.NUMBER_KEYED] = True
+                m.flags[NUMBER_KEYED] = True
         self.number = edited_number(self.number or "", name) or None
         if not self.programming:
             value = keyed_value(self.number) if self.number else ZERO
@@ -245,7 +253,8 @@ class Keyboard:
         m = self.machine
         if legend == "←" and self.text is not None:
             self.text = self.text[:-1]
-            m.alpha = m.alpha if self.programming else m.alpha[:-1]
+            if not self.programming:
+                m.alpha = m.alpha[:-1]
         elif legend == "←" and not self.programming:
             self._function("CLA")
         elif legend == "APPEND":
@@ -254,11 +263,12 @@ class Keyboard:
         elif len(legend) == 1 and legend != "←":
             if self.text is None:
                 self._start_entry()
-                m.alpha = m.alpha if self.programming else ""
+                if not self.programming:
+                    m.alpha = ""
             self.text = f"{self.text or ''}{legend}"[:TEXT_LENGTH]
             if not self.programming:
                 m.append(legend)
-                m.flags[flag.ALPHA_KEYED] = True
+                m.flags[ALPHA_KEYED] = True
         else:
             self._function(legend)
 
@@ -274,6 +284,7 @@ class Keyboard:
         return True
 
     def _function(self, name: str) -> None:
+        function = _AS_FUNCTIONS.get(name, name)
         self.settle()
         if name == "←" and self.programming:
             self.editor.delete()
@@ -285,7 +296,7 @@ class Keyboard:
                 self.settle(keep_message=True)
         elif name == "R/S" and not self.programming:
             self.machine.status, self.editor.above = "running", False
-        elif Takes.NOTHING in FORMS.get(function := {"←": "CLX", "R/S": "STOP"}.get(name, name), ()):
+        elif Takes.NOTHING in FORMS.get(function, ()):
             self.execute(function_line(function))
         else:
             self.prompt = Prompt(name)
@@ -304,7 +315,7 @@ class Keyboard:
 
     def _assign(self, name: str, key: Key, shifted: bool) -> None:
         """Give a key a function or a global label in USER mode. No name takes that away again."""
-        require(name in ("", *FORMS, *COMMANDS, *self.machine.names), NONEXISTENT)
+        require(name in ("", *_BUILT_IN, *self.machine.names), NONEXISTENT)
         self.assigned[key, shifted] = name
 
     def _complete(self, prompt: Prompt) -> None:
@@ -317,11 +328,13 @@ class Keyboard:
             labels = [line.global_label for line in self.editor.lines]
             added = [row.name for row in FROM_MODULES]
             entries = {"1": [f"LBLᵀ{label}" for label in labels if label] + [".END."], "2": added}
-            self._browse(entries.get(digits, sorted({*FORMS, *COMMANDS}.difference(added))))
-        elif name and name in tuple(LOCAL_LETTERS):
+            self._browse(entries.get(digits, sorted(_BUILT_IN.difference(added))))
+        elif name in tuple(LOCAL_LETTERS):
             self.execute(function_line(function, name))
+        elif name and function == "XEQ":
+            self.execute_name(name)
         elif name:
-            self.execute_name(name) if function == "XEQ" else self.execute(named_line(function, name))
+            self.execute(named_line(function, name))
         elif prompt.dot and not prompt.wants_stack:
             self.editor.go_to_line(int(digits)) if digits else self.editor.new_program()
         else:
@@ -336,7 +349,7 @@ class Keyboard:
     def execute_name(self, name: str) -> None:
         """Do what XEQ does with a name: a global label comes first, and then a built-in function."""
         function = {"ENTER^": "ENTER", "CAT": "CATALOG"}.get(name, name)
-        if name not in self.machine.names and (function in FORMS or function in COMMANDS):
+        if name not in self.machine.names and function in _BUILT_IN:
             self._function(function)
         else:
             self.execute(named_line("XEQ", name))
@@ -361,7 +374,7 @@ class Keyboard:
             elif row.name in ("XEQ", "GTO"):
                 m.returns.clear()
                 m.status, self.editor.above = "running" if row.name == "XEQ" else "stopped", False
-            elif row.name == "ARCL" and m.flags[flag.ALPHA_MODE]:
+            elif row.name == "ARCL" and m.flags[ALPHA_MODE]:
                 self.text = ""
 
     def shown(self) -> str:
@@ -369,13 +382,13 @@ class Keyboard:
         m = self.machine
         if not m.on:
             return ""
-        if m.flags[flag.MESSAGE]:
+        if m.flags[MESSAGE]:
             return at_rest(m.message)
         if self.programming:
             return at_rest(self._program_line())
         if self.prompt:
             return at_rest(self.prompt.shown())
-        if m.flags[flag.ALPHA_MODE]:
+        if m.flags[ALPHA_MODE]:
             return at_rest(m.alpha + "_" * (self.text is not None))
         if self.number:
             return shown_number(self.number, m.format)

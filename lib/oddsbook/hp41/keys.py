@@ -1,6 +1,7 @@
 """The keys: where they lie, what is printed on them, and how they build up a number or an argument."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -131,8 +132,8 @@ class Prompt:
     done: bool = False
 
     @property
-    def _takes(self) -> set[Takes]:
-        return set(FORMS.get(self.function, ()))
+    def _takes(self) -> Container[Takes]:
+        return FORMS.get(self.function, ())
 
     @property
     def _width(self) -> int:
@@ -197,7 +198,7 @@ class Prompt:
 
     def _delete(self) -> None:
         if self.name:
-            self.name, self.spelling = self.name[:-1], True
+            self.name = self.name[:-1]
         elif self.digits:
             self.digits = self.digits[:-1]
         elif self.dot:

@@ -1,6 +1,7 @@
 """One line of a program: an instruction with its argument."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -15,6 +16,15 @@ from oddsbook.hp41.processor import Code
 NAME_LENGTH, TEXT_LENGTH = 7, 15
 _NUMBER = re.compile(r"(-?)([0-9]*\.?[0-9]*)(?:E(-?)([0-9]{0,2}))?")
 _SYNTHETIC_REGISTERS = frozenset("MNOPQRabcde[\\]^_`⊢ABCDEFGHIJ")
+_ADDRESSES = {*range(100), *STACK_NAMES}
+_ARGUMENTS: dict[Takes, Container[object]] = {
+    Takes.NOTHING: {None},
+    Takes.REGISTER: _ADDRESSES,
+    Takes.BLOCK: range(100),
+    Takes.FLAG: range(100),
+    Takes.DIGIT: range(10),
+    Takes.LABEL: {*range(100), *LOCAL_LETTERS},
+}
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,6 @@ class Line:
 
     def __repr__(self) -> str:
         return f"<{self}>"
-
-    @property
-    def is_short(self) -> bool:
-        short = self.instruction.short
-        return short is not None and not self.indirect and self.argument in range(short.limit)
 
     @property
     def is_end(self) -> bool:
@@ -116,24 +121,21 @@ def named_line(function: str, name: str) -> Line:
 def function_line(function: str, argument: int | str | None = None, indirect: bool = False) -> Line:
     """Return a function with its register, flag, digit or local label, or say what it takes."""
     forms = FORMS[function]
-    row = forms.get(Takes.POINTER) if indirect and Takes.LABEL in forms else next(iter(forms.values()))
-    if row and row.takes is Takes.NOTHING:
-        if argument is None:
-            return Line(row)
-    elif row and argument is not None:
-        addresses = indirect or row.takes is Takes.REGISTER
-        letters = STACK_NAMES if addresses else LOCAL_LETTERS if row.takes is Takes.LABEL else ""
-        if argument in (*range(10 if row.takes is Takes.DIGIT and not indirect else 100), *letters):
-            return Line(row, argument, indirect)
-        if addresses and argument in _SYNTHETIC_REGISTERS:
-            step = f"{function} {'IND ' * indirect}{argument}"
-            advice = (
-                "For the flags, write X<>F"
-                if step == "X<> F"
-                else "If it only stores, use a numbered register"
-            )
-            raise OddsbookError(f"{step} is synthetic, which oddsbook does not run. {advice}.")
-    raise _refusal(function, "" if argument is None else f"{'IND ' * indirect}{argument}")
+    row = next(iter(forms.values()))
+    allowed = _ARGUMENTS[row.takes]
+    if indirect:
+        row = forms.get(Takes.POINTER, row)
+        allowed = () if function == "LBL" else _ADDRESSES
+    if argument in allowed:
+        return Line(row, argument, indirect)
+    given = "" if argument is None else f"{'IND ' * indirect}{argument}"
+    if allowed is _ADDRESSES and argument in _SYNTHETIC_REGISTERS:
+        step = f"{function} {given}"
+        advice = (
+            "For the flags, write X<>F" if step == "X<> F" else "If it only stores, use a numbered register"
+        )
+        raise OddsbookError(f"{step} is synthetic, which oddsbook does not run. {advice}.")
+    raise _refusal(function, given)
 
 
 def _refusal(function: str, given: str) -> OddsbookError:

@@ -82,20 +82,21 @@ class Processor:
         code, spans = self.code, self.spans
         done = 0
         self.status = "running"
-        while done < lines and self.status == "running":
+        for done in range(1, lines + 1):  # noqa: B007
+            here = self.position
+            action, argument, lifts = code[here]
+            self.position = here + 1
             try:
-                for done in range(done + 1, lines + 1):  # noqa: B007, B020
-                    here = self.position
-                    action, argument, lifts = code[here]
-                    self.position = here + 1
-                    if action(self, argument) and here + 2 in spans[here]:  # An END is never skipped.
-                        self.position = here + 2
-                    self.lift = lifts
+                if action(self, argument) and here + 2 in spans[here]:  # An END is never skipped.
+                    self.position = here + 2
+                self.lift = lifts
             except Halt as halt:
                 self.lift, self.status = True, halt.args[0]
+                break
             except HPFault as fault:
                 if self.complain(fault):
                     self.position = here
+                    break
         self.steps += done
 
     def complain(self, fault: HPFault) -> bool:
@@ -119,6 +120,10 @@ class Processor:
             return value
         require(self.flags[IGNORE_RANGE], OUT_OF_RANGE)
         return LARGEST.copy_sign(value)
+
+    def answer(self, value: Decimal) -> None:
+        """Put a function's result in X, and keep what was there in LAST X."""
+        self.last_x, self.x = self.x, self.fit(value)
 
     def push(self, value: Value) -> None:
         if self.lift:

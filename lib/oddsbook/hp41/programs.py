@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from oddsbook.errors import OddsbookError
 from oddsbook.hp41 import formats
-from oddsbook.hp41.instructions import FORMS, INSTRUCTIONS, NUMBER, Takes
+from oddsbook.hp41.instructions import FORMS, FROM_MODULES, INSTRUCTIONS, NUMBER, Takes
 from oddsbook.hp41.lines import END, Line, function_line, named_line, number_line, text_line
 from oddsbook.resources import data_path
 
@@ -86,42 +86,63 @@ class Program:
         return _bytes(self.lines)
 
 
-_DIGITS = dict(enumerate("0123456789.E-", start=NUMBER.code))
-_LETTERS = dict(zip(range(0x66, 0x80), "ABCDEFGHIJTZYXLMNOPQRabcde", strict=True))
-_DIGIT_CODES = {key: code for code, key in _DIGITS.items()}
-_LETTER_CODES = {letter: code for code, letter in _LETTERS.items()}
-_INDIRECT, _TEXT = 0x80, 0xF0
+_DIGITS = "0123456789.E-"  # Their codes count up from that of NUMBER.
+#: What a function's last byte names, once the bit that marks it as indirect is taken off.
+_ARGUMENTS: tuple[int | str, ...] = (*range(0x66), *"ABCDEFGHIJTZYXLMNOPQRabcde")
+_INDIRECT, _LOCAL_JUMP, _TEXT = 0x80, 0xD0, 0xF0
 END_BYTES = bytes([0xC0, 0x00, 0x0D])  # The last byte says: not yet packed, and not private.
 _BY_CODE = {row.code: row for row in INSTRUCTIONS}
-_SHORT = {
-    row.short.code + n: (Line(row, n), row.short.size)
-    for row in INSTRUCTIONS
-    if row.short
-    for n in range(row.short.limit)
+#: Low registers and labels have shorter forms, whose codes count up from argument 00.
+_SHORT_FORMS = {
+    "LBL": range(0x01, 0x10),
+    "RCL": range(0x20, 0x30),
+    "STO": range(0x30, 0x40),
+    "GTO": range(0xB1, 0xC0),
 }
-_NOT_NULL = re.compile(rb"[^\0]")
-_WINDOW = 25  # Bytes enough for any line, and to see that a number is too long.
-_CUT_SHORT = "the bytes stop in the middle of this line, so the file is cut short."
+_SHORT = {
+    code: function_line(name, code - codes.start) for name, codes in _SHORT_FORMS.items() for code in codes
+}
+_SHORT_CODES = {line: code for code, line in _SHORT.items()}
+_ANY_TEXT = b"|".join(b"%c.{%d}" % (_TEXT + length, length) for length in range(16))
+#: The bytes of one line. Nulls between lines match nothing.
+_LINE = re.compile(
+    rb"""
+    (?P<number> [\x10-\x1C]{1,25} )                  # Enough to see that a number is too long.
+    | (?: [\x1D\x1E] | [\xC0-\xCD]. )? (?: %b )      # A text, or a GTO, XEQ or LBL with a name.
+    | (?: [\x1D\x1E] | [\xC0-\xCD]. ) [^\xF0-\xFF]   # An END, or a GTO or XEQ that lacks its name.
+    | [\xD0-\xEF]..                                  # A jump to a local label.
+    | [\x90-\xAE\xB1-\xBF\xCE\xCF].                  # The codes of two bytes,
+    | [\x01-\x0F\x1F-\x8F\xAF\xB0]                   # and those of one.
+    | (?P<cut_short> [^\0] )
+    """
+    % _ANY_TEXT,
+    re.VERBOSE | re.DOTALL,
+)
 _PADDING = 4096  # The most that is taken for padding after an END.
+
+
+def _text(characters: str) -> bytes:
+    return bytes([_TEXT + len(characters)]) + formats.encode(characters)
 
 
 def _encoded(line: Line) -> bytes:
     row, argument = line.instruction, line.argument
-    if row.short and line.is_short:
-        return bytes([row.short.code + argument]).ljust(row.short.size, b"\0")
+    distance = b"\0" if row.code >= _LOCAL_JUMP else b""  # The calculator fills it in when it first jumps.
+    if code := _SHORT_CODES.get(line):
+        return bytes([code]) + distance
     if row.takes is Takes.NOTHING:
-        return END_BYTES if line.is_end else row.code.to_bytes(row.size)
+        return END_BYTES if line.is_end else row.code.to_bytes(2 if row in FROM_MODULES else 1)
     if row.takes is Takes.NUMBER:
-        return bytes(_DIGIT_CODES[key] for key in argument)
+        return bytes(row.code + _DIGITS.index(key) for key in argument)
     if row.takes is Takes.TEXT:
-        return bytes([_TEXT + len(argument)]) + formats.encode(argument)
+        return _text(argument)
+    if line.global_label:
+        return bytes([row.code, 0]) + _text("\0" + argument)  # The text starts with the label's assigned key.
     if row.takes is Takes.NAME:
-        is_label = line.global_label is not None
-        text = b"\0" * is_label + formats.encode(argument)  # A label's first byte is its assigned key.
-        return bytes([row.code, *[0] * is_label, _TEXT + len(text)]) + text
+        return bytes([row.code]) + _text(argument)
     marked = row.name == "XEQ" if row.takes is Takes.POINTER else line.indirect
-    last = _LETTER_CODES.get(argument, argument) + _INDIRECT * marked
-    return bytes([row.code, *[0] * (row.size - 2), last])
+    last = _ARGUMENTS.index(argument) + _INDIRECT * marked
+    return bytes([row.code]) + distance + bytes([last])
 
 
 def _bytes(lines: tuple[Line, ...]) -> bytes:
@@ -132,47 +153,35 @@ def _bytes(lines: tuple[Line, ...]) -> bytes:
     )
 
 
-def _argument(code: int) -> int | str:
-    return _LETTERS.get(code % _INDIRECT, code % _INDIRECT)
-
-
-def _characters(data: bytes) -> str:
-    """Return the text whose length is given by the first byte."""
-    length = data[0] - _TEXT
-    return formats.decode(bytes(data[1 + place] for place in range(length)))
-
-
-def _decoded(data: bytes) -> tuple[Line, int]:
-    """Return the line that the bytes start with, and its size. If they stop too soon, raise `IndexError`."""
+def _decoded(found: re.Match[bytes]) -> Line:
+    if found["cut_short"]:
+        raise OddsbookError("the bytes stop in the middle of this line, so the file is cut short.")
+    data = found[0]
     code = data[0]
+    argument = _ARGUMENTS[data[-1] % _INDIRECT]
+    if found["number"]:
+        return number_line("".join(_DIGITS[key - NUMBER.code] for key in data))
     if code in _SHORT:
         return _SHORT[code]
-    if code in _DIGITS:
-        keys = "".join(_DIGITS[key] for key in takewhile(_DIGITS.__contains__, data))
-        return number_line(keys), len(keys)
     if code >= _TEXT:
-        return text_line(_characters(data)), 1 + code - _TEXT
-    if code >= 0xD0:
-        return function_line(_BY_CODE[code & 0xF0].name, _argument(data[2])), 3
+        return text_line(formats.decode(data[1:]))
+    if code >= _LOCAL_JUMP:
+        return function_line(_BY_CODE[code & 0xF0].name, argument)
     if 0xC0 <= code <= 0xCD:
-        if data[2] < _TEXT:
-            return END, 3
-        key_and_name = _characters(data[2:])
-        return named_line("LBL", key_and_name[1:]), 3 + len(key_and_name)
+        return END if data[2] < _TEXT else named_line("LBL", formats.decode(data[4:]))
     if 0xA0 <= code <= 0xA7:
-        return module_line(*divmod((code - 0xA0) * 256 + data[1], 64)), 2
+        return module_line(*divmod(int.from_bytes(data) - 0xA000, 64))
     row = _BY_CODE.get(code)
     if row is None:
         raise OddsbookError(f"the byte {code:02X} starts no instruction. Is this an HP-41 .raw file?")
     if row.takes is Takes.NOTHING:
-        return Line(row), 1
+        return Line(row)
     if row.takes is Takes.NAME:
-        name = _characters(data[1:])
-        return named_line(row.name, name), 2 + len(name)
-    argument, is_marked = _argument(data[1]), data[1] >= _INDIRECT
+        return named_line(row.name, formats.decode(data[2:]))
+    is_marked = data[1] >= _INDIRECT
     if row.takes is Takes.POINTER:
-        return function_line("XEQ" if is_marked else "GTO", argument, indirect=True), 2
-    return function_line(row.name, argument, is_marked), 2
+        return function_line("XEQ" if is_marked else "GTO", argument, indirect=True)
+    return function_line(row.name, argument, is_marked)
 
 
 def _is_trailer(rest: bytes, program: bytes) -> bool:
@@ -185,17 +194,16 @@ def _is_trailer(rest: bytes, program: bytes) -> bool:
 
 def raw_lines(data: bytes, passed_over: list[str]) -> Iterator[Line]:
     """Yield the lines of every program in a .raw file, and add what follows them to `passed_over`."""
-    start = at = number = 0
-    while found := _NOT_NULL.search(data, at):
-        at = found.start()
+    start = number = 0
+    for found in _LINE.finditer(data):
+        number += 1
         try:
-            line, size = _decoded(data[at : at + _WINDOW])
-        except (OddsbookError, IndexError) as error:
-            cause = _CUT_SHORT if isinstance(error, IndexError) else error
-            raise OddsbookError(f"line {number + 1:02d} (byte {at + 1}): {cause}") from None
+            line = _decoded(found)
+        except OddsbookError as error:
+            raise OddsbookError(f"line {number:02d} (byte {found.start() + 1}): {error}") from None
         yield line
-        at, number = at + size, number + 1
         if line.is_end:
+            at = found.end()
             if len(data) - at <= _PADDING and _is_trailer(data[at:], data[start:at]):
                 passed_over += [f"everything after byte {at:,}, a checksum or padding"] * (at < len(data))
                 return

@@ -27,9 +27,19 @@ _QUOTED = re.compile(
 _APPENDS = re.compile(r"(?:>|\|-|[├⊢~]|APPEND|APND)\s*(?=[\"“'‘ᵀ])", re.IGNORECASE)
 _BARE_APPEND = re.compile(r"(?:[├⊢]|\|-)((?:[^\s;]| (?=[^\s;]))*)")
 _NUMBER = re.compile(
-    rf"({_SIGN}|\+(?=[0-9.]))?([0-9.,]*)"
-    rf"(?:((?<=[0-9.,]) )?([Eeᴇ])( ?{_SIGN}(?=[0-9])|\+(?=[0-9]))?([0-9]*))?{_ENDS}"
+    rf"""
+    (?P<sign> {_SIGN} | \+(?=[0-9.]) )?
+    (?P<mantissa> [0-9.,]* )
+    (?: (?:(?<=[0-9.,])[ ])?
+        (?P<mark> [Eeᴇ] (?: [ ]?{_SIGN}(?=[0-9]) | \+(?=[0-9]) )? )
+        (?: (?=[0-9]{{3}}) 0*+ )?  # An exponent of more than two digits loses its leading zeros.
+        (?P<exponent> [0-9]* )
+    )?
+    {_ENDS}
+    """,
+    re.VERBOSE,
 )
+_AS_KEYS = str.maketrans("−–eᴇ", "--EE", "+ ")
 _ARGUMENT = re.compile(
     rf"\s*(IND\s*)?(?:ST\s+(?=[XYZTL]{_ENDS}))?([0-9]{{1,4}}|[^\s;#@]){_ENDS}", re.IGNORECASE
 )
@@ -129,14 +139,11 @@ class StepReader:
 
     def _number(self, text: str) -> _Found:
         match = _NUMBER.match(text)
-        if not match or not (match[2] or match[4]) or match[2] == ",":
+        if not match or not (match["mantissa"] or match["mark"]) or match["mantissa"] == ",":
             return None
-        sign, mantissa, _, letter, exponent_sign, exponent = match.groups("")
-        keys = "-" * (sign not in ("", "+")) + self._point(mantissa)
-        if letter:
-            keys += "E" + "-" * (exponent_sign not in ("", "+"))
-            keys += exponent.lstrip("0") if exponent[2:] else exponent
-        return number_line(keys), match
+        sign, mantissa, mark, exponent = match.groups("")
+        written = sign + self._point(mantissa) + mark + exponent
+        return number_line(written.translate(_AS_KEYS)), match
 
     def _point(self, mantissa: str) -> str:
         """Remove digit grouping, and turn a decimal comma into a point."""
