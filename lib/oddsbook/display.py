@@ -1,6 +1,7 @@
 """Exact numbers as a reader wants them: a percentage, and a fraction short enough to read."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from numbers import Rational, Real
@@ -108,3 +109,13 @@ def number(value: Fraction | int) -> str:
     if not is_readable(value):
         return f"≈ {decimal}"
     return f"{fraction(value)} {'=' if Fraction(decimal) == value else '≈'} {decimal}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return the lines of a table, with each column set to the right.
+
+    >>> aligned([("6", "1/6"), ("12", "0")])
+    [' 6  1/6', '12    0']
+    """
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in rows]

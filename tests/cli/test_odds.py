@@ -125,3 +125,9 @@ def test_a_plain_answer_loads_no_heavy_library():
     script = "import sys; from oddsbook.cli import main; main(['odds', '4d6!kh3']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script]).split()
     assert not {b"numpy", b"pandas", b"numba", b"scipy", b"matplotlib", b"lark"} & set(loaded)
+
+
+def test_a_long_mean_is_given_whole_only_if_asked(odds):
+    mean = sum(1 - Fraction(face, 6) ** 30 for face in range(6))  # Of the highest of thirty dice.
+    assert f"mean {mean} ≈ {float(mean):.6g}," in odds("30d6kh1", "--exact").out
+    assert f"mean {float(mean):.6g}," in odds("30d6kh1").out

@@ -5,6 +5,7 @@ import shlex
 import sys
 from typing import TYPE_CHECKING, Any
 
+from oddsbook.display import aligned
 from oddsbook.errors import OddsbookError
 from oddsbook.notation import DIALECTS
 from oddsbook.tables import FORMATS, KINDS, format_table
@@ -56,8 +57,7 @@ def _cells(result: "Fit") -> str:
         seen = f"{row.observed:,.1f}".removesuffix(".0")
         residual = f"{row.residual:+z.2f}" if outcome not in result.impossible else "never"
         rows.append((str(outcome), seen, f"{row.expected:,.1f}", residual))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join(aligned(rows))
 
 
 def run(args: argparse.Namespace) -> None:

@@ -85,8 +85,10 @@ def _enter(calc: Calculator, line: Line) -> None:
     elif line.instruction is NUMBER:
         calc.key_in(line.argument)
         calc.press("ALPHA", "ALPHA")  # This ends the entry, so that two numbers stay two.
+    elif str(line).startswith('XEQ "'):
+        calc.xeq(line.argument)
     else:
-        calc.xeq(line.argument) if str(line).startswith('XEQ "') else calc.execute(str(line))
+        calc.execute(str(line))
 
 
 def _press(calc: Calculator, name: str) -> None:

@@ -4,9 +4,10 @@ import argparse
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from operator import sub
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import oddsbook
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "csv", "anydice", "markdown", "latex", "wiki")
 _BAR = 30
+_UNLISTED_TAIL = Fraction(1, 10**6)
 
 Column: TypeAlias = "Distribution | Run"
 Row = tuple[int | str, list[Fraction]]
@@ -41,8 +43,7 @@ class _Answer(NamedTuple):
     """One expression. `exact` is None where only its simulation is within reach."""
 
     text: str
-    reading: str
-    warning: str
+    summary: list[str]
     exact: Distribution | None
     run: "Run | None"
 
@@ -101,8 +102,8 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts, target, cumulative = args.expressions, args.target, args.at_least
-    if not texts:
+    cumulative = args.at_least
+    if not args.expressions:
         raise OddsbookError("give an expression, as in: oddsbook odds 4d6kh3")
     if args.seed is not None and args.simulate is None:
         raise OddsbookError("--seed is for a simulation. Add --simulate N.")
@@ -112,71 +113,73 @@ def run(args: argparse.Namespace) -> None:
         raise OddsbookError("AnyDice's format holds plain percentages. Use --format csv with that option.")
 
     with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # It is printed as a line.
-        answers = [_answer(text, args) for text in dict.fromkeys(texts)]
+        answers = [_answer(text, args) for text in dict.fromkeys(args.expressions)]
     if args.format == "text":
-        output = "\n".join(_report(answer, cumulative, args.exact, target) for answer in answers)
+        output = "\n".join(_report(answer, cumulative, args.exact) for answer in answers)
     else:
         output = _table(answers, args.format, cumulative, args.exact)
     if args.plot is not None:
         _plot(answers, args.plot, cumulative)
     if args.format != "text":  # The table stays fit for a file, and the readings still show.
         for answer in answers:
-            print(*_summary(answer, args.exact, target), sep="\n", file=sys.stderr)
+            print(*answer.summary, sep="\n", file=sys.stderr)
     sys.stdout.write(output)
 
 
 def _answer(text: str, args: argparse.Namespace) -> _Answer:
-    (reading, warning), exact, played = explain(text, args.dialect, ask="--dialect {}"), None, None
+    name = printable(text).strip()
+    reading, warning = explain(text, args.dialect, ask="--dialect {}")
+    summary = [f"{name}: {reading}"]
+    if warning:
+        summary.append(f"Warning: {warning}")
+    exact = played = None
     try:
         solved = dice(text, args.dialect)
         solved.cdf(0)  # Some answers have a mean but no table.
-        exact = solved
     except OutOfReach as error:
         if args.simulate is None:
             raise OutOfReach(error.reason, error.advice.replace("simulate", "--simulate N")) from None
+        summary.append("No exact answer is within reach, so these are estimates.")
+    else:
+        exact = solved
+        summary += _exact_summary(exact, args.exact, args.target)
     if args.simulate is not None:
         played = oddsbook.simulate(text, args.simulate, seed=args.seed, dialect=args.dialect)
-    return _Answer(printable(text).strip(), reading, warning, exact, played)
+        summary += _simulated_summary(played, args.target)
+    return _Answer(name, summary, exact, played)
 
 
 def _mean(mean: Fraction, whole: bool) -> str:
     """Return the mean as a fraction and a decimal. A long fraction is shown only if asked for `whole`."""
-    shown = display.number(mean)
-    if "…" not in shown:
-        return shown
     if mean.denominator == 1:
         return display.full_fraction(mean)
-    decimal = shown.rpartition(" ")[2]
-    return f"{display.full_fraction(mean)} ≈ {decimal}" if whole else decimal
+    shown = display.number(mean)
+    if whole and not display.is_readable(mean):
+        return f"{display.full_fraction(mean)} {shown}"
+    return shown.removeprefix("≈ ")
 
 
-def _summary(answer: _Answer, whole: bool, target: int | None) -> list[str]:
-    x, played = answer.exact, answer.run
-    lines = [f"{answer.text}: {answer.reading}"]
-    if answer.warning:
-        lines.append(f"Warning: {answer.warning}")
-    if x is None:
-        lines.append("No exact answer is within reach, so these are estimates.")
-    else:
-        lines.append(f"mean {_mean(x.mean(), whole)}, σ {x.std():.6g}")
-        if target is not None:
-            chance = x.at_least(target)
-            fraction = display.full_fraction(chance) if whole else display.fraction(chance)
-            lines.append(f"at least {target}: {fraction} ({display.percent(chance)})")
-    if played is not None:
-        trials = f"{played.trials:,} trial{'s' * (played.trials != 1)}"
-        lines.append(f"simulated, {trials}, seed {played.seed}: mean {played.mean()}")
-        if target is not None:
-            lines.append(f"simulated, at least {target}: {played.at_least(target)}")
-    return lines
+def _exact_summary(x: Distribution, whole: bool, target: int | None) -> Iterator[str]:
+    yield f"mean {_mean(x.mean(), whole)}, σ {x.std():.6g}"
+    if target is not None:
+        chance = x.at_least(target)
+        fraction = display.full_fraction(chance) if whole else display.fraction(chance)
+        yield f"at least {target}: {fraction} ({display.percent(chance)})"
 
 
-def _report(answer: _Answer, cumulative: bool, whole: bool, target: int | None) -> str:
+def _simulated_summary(played: "Run", target: int | None) -> Iterator[str]:
+    trials = "1 trial" if played.trials == 1 else f"{played.trials:,} trials"
+    yield f"simulated, {trials}, seed {played.seed}: mean {played.mean()}"
+    if target is not None:
+        yield f"simulated, at least {target}: {played.at_least(target)}"
+
+
+def _report(answer: _Answer, cumulative: bool, whole: bool) -> str:
     alone = cumulative and answer.exact is None
     columns = answer.columns("at least" if cumulative else "chance", "at least" if alone else "simulated")
     rows = _screenful(list(columns.values()), cumulative)
     table = _bar_table(rows, list(columns), whole and answer.exact is not None)
-    return "\n".join([*_summary(answer, whole, target), "", *table, ""])
+    return "\n".join([*answer.summary, "", *table, ""])
 
 
 def _table(answers: list[_Answer], format: str, cumulative: bool, whole: bool) -> str:
@@ -186,7 +189,7 @@ def _table(answers: list[_Answer], format: str, cumulative: bool, whole: bool) -
     for answer in answers:
         columns |= answer.columns(answer.text, f"{answer.text} simulated")
     if format == "anydice":
-        return format_table({name: getattr(x, "counts", x) for name, x in columns.items()}, format)
+        return format_table(columns, format)
     kinds = [Fraction if isinstance(column, Distribution) else float for column in columns.values()]
     rows = [
         [label, *(kind(share) for kind, share in zip(kinds, shares, strict=True))]
@@ -207,30 +210,30 @@ def _plot(answers: list[_Answer], path: str, cumulative: bool) -> None:
         raise OddsbookError(f"the plot cannot be written to {path!r}: {error.strerror}.") from None
 
 
-def _outcomes(column: Column, tail: Fraction) -> Sequence[int]:
-    """Return all the outcomes of a finite column, or the range that leaves out `tail` at either end."""
+def _outcomes(column: Column) -> Sequence[int]:
+    """Return all the outcomes of a finite column, or the range that leaves out a tail at either end."""
     if not isinstance(column, Distribution):
         return column.counts.index.tolist()
     if column.is_finite:
         return list(column.weights())
-    return range(column.quantile(tail), column.quantile(1 - tail) + 1)
+    return range(column.quantile(_UNLISTED_TAIL), column.quantile(1 - _UNLISTED_TAIL) + 1)
 
 
-def _at_most(column: Column, outcome: int) -> Fraction:
+def _at_least(column: Column, outcome: int) -> Fraction:
     if isinstance(column, Distribution):
-        return column.cdf(outcome)
-    return Fraction(column.at_most(outcome).hits or 0, column.trials)
+        return column.at_least(outcome)
+    return Fraction(column.at_least(outcome).hits or 0, column.trials)
 
 
 def _rows(columns: Sequence[Column], starts: Sequence[int], step: int, cumulative: bool) -> list[Row]:
     """Return a row for each of `starts`, then for what lies outside. Impossible rows are left out."""
     edges = [*starts, starts[-1] + step]
-    below = [[_at_most(column, edge - 1) for column in columns] for edge in edges]
-    ends = [[Fraction(0)] * len(columns), *below, [Fraction(1)] * len(columns)]
-    chances = [[b - a for a, b in zip(*pair, strict=True)] for pair in pairwise(ends)]
+    at_least = [[_at_least(column, edge) for column in columns] for edge in edges]
+    ends: list[list[Any]] = [[1] * len(columns), *at_least, [0] * len(columns)]
+    chances = [list(map(sub, here, after)) for here, after in pairwise(ends)]
     if cumulative:
-        at_least = zip(edges, below, chances[1:], strict=True)
-        return [(edge, [1 - share for share in shares]) for edge, shares, own in at_least if any(own)]
+        rows = zip(edges, at_least, chances[1:], strict=True)
+        return [(edge, shares) for edge, shares, own in rows if any(own)]
     names = [start if step == 1 else f"{start} to {start + step - 1}" for start in starts]
     labels: list[int | str] = [f"below {edges[0]}", *names, f"above {edges[-1] - 1}"]
     return [(label, own) for label, own in zip(labels, chances, strict=True) if any(own)]
@@ -238,14 +241,12 @@ def _rows(columns: Sequence[Column], starts: Sequence[int], step: int, cumulativ
 
 def _every_row(columns: Sequence[Column], cumulative: bool) -> list[Row]:
     """Return a row for each outcome. An endless tail stops where a millionth is left."""
-    each = [_outcomes(column, Fraction(1, 10**6)) for column in columns]
-    listed = set().union(*each) if sum(map(len, each)) <= MAX_PRINTED_ROWS else None
-    if listed and any(isinstance(outcomes, range) for outcomes in each):
-        span = range(min(listed), max(listed) + 1)
-        listed = set(span) if len(span) <= MAX_PRINTED_ROWS else None
-    if not listed:
+    each = list(map(_outcomes, columns))
+    if any(isinstance(outcomes, range) for outcomes in each):
+        each = [range(min(x[0] for x in each), max(x[-1] for x in each) + 1)]
+    if sum(map(len, each)) > MAX_PRINTED_ROWS:
         raise OddsbookError(f"this table is past the limit of {MAX_PRINTED_ROWS:,} rows. Leave out --format.")
-    return _rows(columns, sorted(listed), 1, cumulative)
+    return _rows(columns, sorted(set().union(*each)), 1, cumulative)
 
 
 def _screenful(columns: Sequence[Column], cumulative: bool) -> list[Row]:
@@ -262,9 +263,6 @@ def _bar_table(rows: list[Row], headings: list[str], fractions: bool) -> list[st
     if fractions:
         for cells, fraction in zip(table, ["fraction", *map(display.full_fraction, firsts)], strict=True):
             cells.insert(2, fraction)
-    widths, most = [max(map(len, column)) for column in zip(*table, strict=True)], max(firsts)
+    most = max(firsts)
     bars = ["", *("#" * round(_BAR * float(share) / float(most)) for share in firsts)]
-    return [
-        "  ".join([*map(str.rjust, cells, widths), bar]).rstrip()
-        for cells, bar in zip(table, bars, strict=True)
-    ]
+    return [f"{line}  {bar}".rstrip() for line, bar in zip(display.aligned(table), bars, strict=True)]

@@ -6,7 +6,6 @@ import argparse
 import os
 import subprocess
 import sys
-from importlib.resources import as_file, files
 from pathlib import Path
 
 from oddsbook._support.saving import write_file
@@ -45,8 +44,8 @@ def new(args: argparse.Namespace) -> None:
     if not path.suffix or not path.parent.is_dir() or os.path.lexists(path):
         cause = "is already there" if os.path.lexists(path) else "is not a name in a folder that exists"
         raise OddsbookError(f"{path} {cause}. Choose another name.")
-    with as_file(files(__package__) / "study.ipynb") as template:
-        content = notebook_files.to_bytes(notebook_files.run(notebook_files.read(template), path))
+    template = notebook_files.read(Path(__file__).with_name("study.ipynb"))
+    content = notebook_files.to_bytes(notebook_files.run(template, path))
     if os.path.lexists(path):
         raise OddsbookError(f"{path} was made by another program meanwhile. Choose another name.")
     write_file(path, content)
