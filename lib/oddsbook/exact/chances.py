@@ -6,7 +6,7 @@ import math
 import operator
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, Flag
 from fractions import Fraction
 from functools import cached_property, partial
@@ -23,8 +23,9 @@ from oddsbook.exact.cost import bits, check_pairs, check_size, check_work
 from oddsbook.exact.distribution import Distribution, as_distribution, as_share, distribution_of, law_of
 from oddsbook.exact.generating_function import Law, total
 from oddsbook.exact.odds import ROWS, Odds, check_once, random_shares, table_of
+from oddsbook.exact.vectors import Vector, Vectors
 from oddsbook.limits import MAX_CHANCES, MAX_LISTED_FACES, MAX_SPAN
-from oddsbook.model.faces import as_outcome, in_any_order, is_die, label, scale_of, tuple_like
+from oddsbook.model.faces import as_outcome, in_any_order, is_die, label, scale_of
 from oddsbook.model.moves import amount
 from oddsbook.model.one_deal import follows_hands
 from oddsbook.model.picking import picked
@@ -108,12 +109,14 @@ class Chances(Odds):
         """Return the chance of an outcome that passes a test, or is the one given, or is in a list."""
         return self._share(sum(self._weights[face] for face in picked(self._weights, faces, self._scale)))
 
+    @follows_hands
     def given(self, faces: Any) -> Answer:
         """Return the chances once it is known that the outcome passes a test, or is among `faces`."""
         if not (left := picked(self._weights, faces, self._scale)):
             raise OddsbookError("nothing can be given that, because it never happens.")
         return held({outcome: w for outcome, w in self._weights.items() if outcome in left}, self._scale)
 
+    @follows_hands
     def reroll(self, faces: Any, once: bool = False) -> Answer:
         """Return the die that is thrown afresh on `faces`: until it shows another face, or just `once`."""
         check_once(once)
@@ -175,7 +178,8 @@ class Chances(Odds):
 
     def mean(self) -> Fraction:
         """Return the mean, if the outcomes are numbers."""
-        return self._share(sum(k * weight for k, weight in self._numbers("mean").items()))
+        self._numbers("mean")
+        return self._share(self._weighted_sum(operator.pos))
 
     def var(self) -> Fraction:
         """Return the variance, if the outcomes are numbers."""
@@ -212,10 +216,7 @@ class Chances(Odds):
         if not (width := min(len(parts) if isinstance(parts, tuple) else 0 for parts in self._weights)):
             raise OddsbookError("only tuples have places, and not every outcome here is a tuple.")
         place = whole(place, f"a place in a tuple of {width}", -width, width - 1)
-        results: Counter[Any] = Counter()
-        for parts, weight in self._weights.items():
-            results[parts[place]] += weight
-        return mixture(results)
+        return mixture(gathered((parts[place], weight) for parts, weight in self._weights.items()))
 
     def cov(self, first: int, second: int) -> Fraction:
         """Return the covariance of two places of the tuples."""
@@ -250,8 +251,8 @@ class Chances(Odds):
         if self.is_numeric:
             return self.map(partial(operator.mul, amount(other, "a factor")))
         factor = whole(other, "a factor")
-        vectors = as_vectors(self._weights)
-        return self.map(lambda outcome: shaped(outcome, [factor * part for part in vectors[outcome]]))
+        vectors = Vectors(self._weights)
+        return self.map(lambda outcome: vectors.outcome(factor * part for part in outcome))
 
     __rmul__ = __mul__
 
@@ -263,6 +264,7 @@ class Chances(Odds):
     def __matmul__(self, other: Any) -> Answer:
         return as_distribution(self, "the number of dice, which stands before @,")
 
+    @follows_hands
     def __rmatmul__(self, other: Distribution | int) -> Answer:
         counts = as_distribution(other, "a count that is not a whole number").weights()
         most = added([(self._weights, whole(max(counts), "the number of dice to add up", low=0))])
@@ -400,61 +402,32 @@ def _operand(value: Any) -> Answer:
     )
 
 
-def has_fractions(outcomes: Iterable[Any]) -> bool:
-    """Say whether these are all numbers, and some of them fractions."""
-    return set(map(type, outcomes)) - {int} == {Fraction}
-
-
-def as_vectors(outcomes: Collection[Any]) -> dict[Any, tuple[int, ...]]:
-    """Return each outcome as a tuple of whole numbers, all of one length, or say why they cannot be added."""
-    vectors = {outcome: outcome if isinstance(outcome, tuple) else (outcome,) for outcome in outcomes}
-    first = next(iter(outcomes))
-    for outcome, parts in vectors.items():
-        if set(map(type, parts)) != {int}:
-            raise OddsbookError(
-                f"only whole numbers and tuples of them add up, not {quoted(outcome)}. Score the outcomes "
-                "with map, or count them in a pool."
-            )
-        if len(parts) != len(vectors[first]) or (type(outcome) is int) != (type(first) is int):
-            raise OddsbookError(
-                f"tuples add place by place, so they must have the same length, unlike {quoted(first)} and "
-                f"{quoted(outcome)}. Fill the missing places with 0."
-            )
-    return vectors
-
-
-def shaped(like: Any, parts: list[int]) -> Any:
-    """Return `parts` as the same kind of outcome as `like`: a number, a tuple or a named tuple."""
-    return parts[0] if type(like) is int else tuple_like(like, parts)
-
-
 def added(groups: Sequence[tuple[Mapping[Any, int], int]]) -> Answer:
-    """Return the sum of so many dice with each of these weights: a product of polynomials.
+    """Return the sum of so many dice with each of these weights."""
+    vectors = Vectors(outcome for weights, _ in groups for outcome in weights)
+    dice = [({vectors.of[k]: weight for k, weight in weights.items()}, count) for weights, count in groups]
+    sums = _with_symbols().sums if any(_are_symbolic(weights) for weights, _ in groups) else _sums
+    return mixture({vectors.outcome(parts): weight for parts, weight in sums(dice, vectors.zero)})
 
-    Each place of the tuples has a variable of its own, whose power counts up from that place's lowest value.
+
+def _sums(dice: Sequence[tuple[Mapping[Vector, int], int]], zero: Vector) -> Iterator[tuple[list[int], int]]:
+    """Yield each sum with its weight, from a product of polynomials.
+
+    Each place has a variable of its own, whose power counts up from that place's lowest value.
     """
-    outcomes = dict.fromkeys(outcome for weights, _ in groups for outcome in weights)
-    if has_fractions(outcomes):
-        parts = math.lcm(*(outcome.denominator for outcome in outcomes))
-        in_parts = [({int(k * parts): w for k, w in weights.items()}, count) for weights, count in groups]
-        return added(in_parts).map(lambda total: Fraction(total, parts))
-    if any(_are_symbolic(weights) for weights, _ in groups):
-        return _with_symbols().added(groups)
-    vectors = as_vectors(outcomes)
-    like, first = next(iter(vectors.items()))
-    ring = fmpz_mpoly_ctx.get(("z", len(first)))
-    lows, spans, steps = ([0] * len(first) for _ in range(3))
-    polys, multisets, size = [], 1, 0
-    for weights, count in groups:
-        columns = list(zip(*map(vectors.get, weights), strict=True))
+    ring = fmpz_mpoly_ctx.get(("z", len(zero)))
+    lows, spans, steps = list(zero), list(zero), list(zero)
+    factors = []
+    multisets, size = 1, 0
+    for weights, count in dice:
+        columns = list(zip(*weights, strict=True))
         least = list(map(min, columns))
-        for i, (column, low) in enumerate(zip(columns, least, strict=True)):
-            lows[i] += count * low
-            spans[i] += count * (max(column) - low)
-            steps[i] = math.gcd(steps[i], *(part - low for part in column))
-        polys.append(
-            ring.from_dict({(*map(operator.sub, vectors[k], least),): w for k, w in weights.items()})
-        )
+        for i, column in enumerate(columns):
+            lows[i] += count * least[i]
+            spans[i] += count * (max(column) - least[i])
+            steps[i] = math.gcd(steps[i], *(part - least[i] for part in column))
+        powers = {tuple(map(operator.sub, vector, least)): weight for vector, weight in weights.items()}
+        factors.append((ring.from_dict(powers), count))
         multisets *= math.comb(count + len(weights) - 1, min(count, len(weights) - 1, 40))
         size += count * (sum(weights.values()) - 1).bit_length()
 
@@ -462,9 +435,7 @@ def added(groups: Sequence[tuple[Mapping[Any, int], int]]) -> Answer:
     box = math.prod(span // (step or 1) + 1 for span, step in zip(spans, steps, strict=True))
     check_outcomes(min(multisets, box // 4))
     check_size(min(multisets, box), size)
-    product: Any = math.prod(poly**count for poly, (_, count) in zip(polys, groups, strict=True))
+    product: Any = math.prod(poly**count for poly, count in factors)
     check_outcomes(len(product))
-    terms = zip(product.monoms(), map(int, product.coeffs()), strict=True)
-    return mixture(
-        {shaped(like, [int(p) + low for p, low in zip(m, lows, strict=True)]): w for m, w in terms}
-    )
+    for above, weight in zip(product.monoms(), product.coeffs(), strict=True):
+        yield list(map(operator.add, lows, map(int, above))), int(weight)

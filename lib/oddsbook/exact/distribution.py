@@ -275,6 +275,7 @@ class Distribution(Odds):
 
     # New dice from old
 
+    @follows_hands
     def explode(self, on: Faces | None = None) -> Distribution:
         """Return the die that is thrown again and added, without limit, on its top face or those `on`."""
         if on is None and (on := self.max()) is None:
@@ -284,6 +285,7 @@ class Distribution(Odds):
             raise OddsbookError("this explosion never stops, because every face of the die explodes.")
         return Distribution((law - again) / (UNIT - again))
 
+    @follows_hands
     def reroll(self, faces: Faces, once: bool = False) -> Distribution:
         """Return the die that is thrown afresh on `faces`: until it shows another face, or just `once`."""
         check_once(once)
@@ -292,10 +294,12 @@ class Distribution(Odds):
             return Distribution(law - again + law.scaled(again.mass))
         return _rescaled(law - again, "this reroll never stops, because every face of the die is rerolled.")
 
+    @follows_hands
     def given(self, faces: Faces) -> Distribution:
         """Return the distribution once it is known that the outcome is among `faces`, or passes that test."""
         return _rescaled(self._on(faces), "nothing can be given that, because it never happens.")
 
+    @follows_hands
     def between(self, low: int | None = None, high: int | None = None) -> Distribution:
         """Return the distribution given an outcome from `low` to `high`. An end left as None stays open.
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import sympy
 
 from oddsbook.errors import OddsbookError, needs_numbers
-from oddsbook.exact.chances import Answer, Chances, as_vectors, held, mixture, shaped
+from oddsbook.exact.chances import Answer, Chances, gathered, held
 from oddsbook.exact.cost import check_work
 from oddsbook.exact.odds import ROWS
 from oddsbook.exact.ratios import Condition, Ratio, as_ratio, checked_values
+from oddsbook.exact.vectors import Vector
 from oddsbook.model.faces import is_die, label, scale_of
 
 if TYPE_CHECKING:
@@ -150,22 +151,21 @@ def mixed(results: Mapping[Any, Any], scale: Sequence[Hashable]) -> SymbolicChan
     return SymbolicChances(chances, scale or scale_of(filter(is_die, results)))
 
 
-def added(groups: Sequence[tuple[Mapping[Any, Any], int]]) -> Answer:
-    """Return the sum of so many dice with each of these weights, one die at a time."""
-    vectors = as_vectors(dict.fromkeys(outcome for weights, _ in groups for outcome in weights))
-    like, first = next(iter(vectors.items()))
-    sums: Mapping[tuple[int, ...], Any] = {(0,) * len(first): as_ratio(1)}
+def sums(dice: Sequence[tuple[Mapping[Vector, Any], int]], zero: Vector) -> Iterable[tuple[Vector, Ratio]]:
+    """Return each sum of so many dice with each of these weights, and its weight. Add one die at a time."""
+    reached: Any = {zero: as_ratio(1)}
     seconds = 0.0
-    for weights, count in groups:
+    for weights, count in dice:
         for done in range(count):
             # Each further die costs at least as much as this one.
-            each = len(sums) * len(weights) * max(weight.seconds() for weight in sums.values())
+            each = len(reached) * len(weights) * max(weight.seconds() for weight in reached.values())
             check_work(
                 seconds + each * min(count - done, 10**12), "this sum of dice is too large for symbols"
             )
             seconds += each
-            before, sums = sums, Counter()
-            for so_far, weight in before.items():
-                for face, own in weights.items():
-                    sums[tuple(map(operator.add, so_far, vectors[face]))] += weight * own
-    return mixture({shaped(like, list(parts)): weight for parts, weight in sums.items()})
+            reached = gathered(
+                (tuple(map(operator.add, so_far, face)), weight * own)
+                for so_far, weight in reached.items()
+                for face, own in weights.items()
+            )
+    return reached.items()

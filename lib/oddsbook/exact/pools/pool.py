@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any
 
 from oddsbook.errors import OddsbookError, flag, is_iterable, quoted, warn_reading, whole
-from oddsbook.exact.chances import Answer, added, as_vectors, has_fractions, mixture, shaped
+from oddsbook.exact.chances import Answer, added, mixture
 from oddsbook.exact.distribution import Distribution, as_distribution, distribution_of, law_of, listed_faces
 from oddsbook.exact.generating_function import UNIT, Law
 from oddsbook.exact.odds import Odds
@@ -16,6 +16,7 @@ from oddsbook.exact.pools.hands import Hand, hand_of, sum_of
 from oddsbook.exact.pools.keep_and_drop import Worth, plan_kept, ranks_left
 from oddsbook.exact.pools.kept_hands import count_hands, list_hands
 from oddsbook.exact.pools.sweep import Dice, Kept, Supply
+from oddsbook.exact.vectors import Vector, Vectors
 from oddsbook.limits import MAX_SPAN
 from oddsbook.model.faces import has_no_order, in_order, scale_of
 from oddsbook.model.one_deal import follows_hands, seats_of
@@ -193,16 +194,13 @@ class Pool(Handful):
         if everything and not self.deal:
             return added([(die.weights(), count) for die, count in self._groups])
         supply = self._supply()
-        if has_fractions(supply.faces):
-            return self.fold(lambda total, face, count: total + count * face, 0)
-        vectors = as_vectors(supply.faces or [0])
-        like, first = next(iter(vectors.items()))
+        vectors = Vectors(supply.faces or [0])
 
-        def add(so_far: tuple[int, ...], face: Any, count: int) -> tuple[int, ...]:
-            return tuple([a + count * b for a, b in zip(so_far, vectors[face], strict=True)])
+        def add(so_far: Vector, face: Any, count: int) -> Vector:
+            return tuple([a + count * b for a, b in zip(so_far, vectors.of[face], strict=True)])
 
-        sums = folds.last_states(add, (0,) * len(first), [supply])
-        return mixture({shaped(like, list(parts)): ways for parts, ways in sums.items()})
+        sums = folds.last_states(add, vectors.zero, [supply])
+        return mixture({vectors.outcome(parts): ways for parts, ways in sums.items()})
 
     @follows_hands
     def count(
