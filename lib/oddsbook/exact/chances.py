@@ -19,7 +19,7 @@ from flint import fmpq, fmpz_mpoly_ctx
 
 from oddsbook.errors import OddsbookError, OutOfReach, quoted, whole
 from oddsbook.exact import timings
-from oddsbook.exact.cost import bits, check_pairs, check_size, check_work
+from oddsbook.exact.cost import bits, check_pairs, check_size, check_work, multisets
 from oddsbook.exact.distribution import Distribution, as_distribution, as_share, distribution_of, law_of
 from oddsbook.exact.generating_function import Law, total
 from oddsbook.exact.odds import ROWS, Odds, check_once, random_shares, table_of
@@ -418,7 +418,7 @@ def _sums(dice: Sequence[tuple[Mapping[Vector, int], int]], zero: Vector) -> Ite
     ring = fmpz_mpoly_ctx.get(("z", len(zero)))
     lows, spans, steps = list(zero), list(zero), list(zero)
     factors = []
-    multisets, size = 1, 0
+    hands, size = 1, 0
     for weights, count in dice:
         columns = list(zip(*weights, strict=True))
         least = list(map(min, columns))
@@ -428,13 +428,13 @@ def _sums(dice: Sequence[tuple[Mapping[Vector, int], int]], zero: Vector) -> Ite
             steps[i] = math.gcd(steps[i], *(part - least[i] for part in column))
         powers = {tuple(map(operator.sub, vector, least)): weight for vector, weight in weights.items()}
         factors.append((ring.from_dict(powers), count))
-        multisets *= math.comb(count + len(weights) - 1, min(count, len(weights) - 1, 40))
+        hands *= multisets(len(weights), count)
         size += count * (sum(weights.values()) - 1).bit_length()
 
     # The sums cannot outnumber the hands, nor the places in their box, of which they seldom fill a quarter.
     box = math.prod(span // (step or 1) + 1 for span, step in zip(spans, steps, strict=True))
-    check_outcomes(min(multisets, box // 4))
-    check_size(min(multisets, box), size)
+    check_outcomes(min(hands, box // 4))
+    check_size(min(hands, box), size)
     product: Any = math.prod(poly**count for poly, count in factors)
     check_outcomes(len(product))
     for above, weight in zip(product.monoms(), product.coeffs(), strict=True):

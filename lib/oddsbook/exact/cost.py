@@ -13,6 +13,11 @@ def bits(poly: fmpq_poly) -> float:
     return max(math.log2(int(poly.denom())), poly.numer().height_bits() - 1)
 
 
+def multisets(faces: int, dice: int) -> int:
+    """Return how many hands so many dice can make, or some number past every limit if that is enormous."""
+    return math.comb(faces + dice - 1, min(dice, faces - 1, 40))
+
+
 def check_size(span: int, bits_each: float = 0) -> None:
     """Refuse a result that spreads over `span` outcomes with fractions of `bits_each`."""
     if span > MAX_SPAN:

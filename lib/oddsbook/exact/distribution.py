@@ -10,11 +10,11 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
 from oddsbook.errors import OddsbookError, OutOfReach, quoted, warn_reading, whole
 from oddsbook.exact import operations
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, to_fmpq, to_fraction, to_sympy
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law, to_fmpq, to_fraction, written
 from oddsbook.exact.odds import ROWS, Odds, check_once, is_yes_or_no, random_shares, table_of
 from oddsbook.exact.power_series import reverse
 from oddsbook.exact.rows import screenful
@@ -141,12 +141,12 @@ class Distribution(Odds):
     def min(self) -> int | None:
         """Return the lowest outcome, or None if the lower tail is endless."""
         law = law_of(self)
-        return law.shift if law.down.is_one() else None
+        return law.shift if law.ends_below else None
 
     def max(self) -> int | None:
         """Return the highest outcome, or None if the upper tail is endless."""
         law = law_of(self)
-        return law.top if law.up.is_one() else None
+        return law.top if law.ends_above else None
 
     @property
     def is_finite(self) -> bool:
@@ -339,17 +339,13 @@ class Distribution(Odds):
         if not isinstance(z, sympy.Expr | int | float | complex | Fraction):
             raise OddsbookError(f"the variable must be a SymPy symbol, such as Symbol('t'), not {quoted(z)}.")
 
-        def expression(poly: fmpq_poly, shift: int = 0) -> sympy.Expr:
-            terms = enumerate(poly.coeffs(), shift)
-            return sympy.Add(*(to_sympy(c) * z**power for power, c in terms if c))
-
         law = law_of(self)
         if law.is_finite:
-            return expression(law.num, law.shift)
+            return written(law.num, z, law.shift)
         inner = reverse(law.down)
         num = law.num * law.up.denom() * inner.denom()
-        below = expression(law.up * law.up.denom()) * expression(inner * inner.denom())
-        return z ** (law.shift + inner.degree()) * expression(num * num.denom()) / below / int(num.denom())
+        below = written(law.up.numer(), z) * written(inner.numer(), z)
+        return z ** (law.shift + inner.degree()) * written(num.numer(), z) / below / int(num.denom())
 
     def to_scipy(self) -> Any:
         """Return the same distribution as a frozen `scipy.stats` one, endless tails included."""

@@ -6,14 +6,14 @@ Every roll is planned before the heavy work on any is begun, so that too much is
 import operator
 import re
 from collections.abc import Callable
-
-from flint import fmpq_poly
+from functools import partial
+from typing import Any, NamedTuple
 
 from oddsbook.errors import OutOfReach
 from oddsbook.exact import Distribution, d, highest, lowest, timings
 from oddsbook.exact.cost import check_seconds, check_size
 from oddsbook.exact.distribution import law_of
-from oddsbook.exact.generating_function import UNIT, Law
+from oddsbook.exact.generating_function import UNIT, Law, added_up
 from oddsbook.exact.pools.finite_ranks import highest_alike
 from oddsbook.exact.pools.hands import Both, Hand, Many, One, bulk, sum_of
 from oddsbook.exact.pools.modifiers import Modified, law_of_die
@@ -50,19 +50,19 @@ def dice(text: str, dialect: str | None = None) -> Distribution:
     if dialect is None and isinstance(text, str) and (law := _everyday(text)):
         return Distribution(law)
     expression = parse(text, dialect)
-    return _Solver(expression).solve(expression.root)
+    return _Planner(expression).plan(expression.root).solve()
 
 
 def settle_doubts(expression: Expression) -> None:
     """Refuse a divisor that can be 0, or a number of dice that can be negative, however rarely."""
-    _Solver(expression)
+    _Planner(expression)
 
 
 def _compared(sign: str, left: Distribution, right: Distribution) -> Distribution:
     lead = law_of(left - right)
     below, equal = lead.mass_below(0), lead.weight(0)
-    sign = "<>" if sign == "!=" else sign
-    chance = below * int("<" in sign) + equal * int("=" in sign) + (1 - below - equal) * int(">" in sign)
+    chances = {"<": below, "=": equal, ">": 1 - below - equal}
+    chance = 1 - equal if sign == "!=" else sum(chances[mark] for mark in sign)
     return Distribution(Law.of({0: 1 - chance, 1: chance}))
 
 
@@ -75,91 +75,108 @@ def _everyday(text: str) -> Law | None:
     die = _EVERYDAY_DICE.get(found["sides"])
     if die is None or kept > count:
         return None
-    if kept == count:
-        law = Law(count, die.num**count)
-    elif kept == 1:  # No die is above v in v**count of the throws.
-        law = Law(1, fmpq_poly([(v + 1) ** count - v**count for v in range(die.top)], die.top**count))
-    else:
-        law = highest_alike(die, count, kept)
+    law = Law(count, die.num**count) if kept == count else highest_alike(die, count, kept)
     return law.shifted(int(found["bonus"])) if found["bonus"] else law
 
 
-def _added(terms: list[Distribution]) -> Distribution:
-    """Add half to half, which keeps the two sides of each addition alike in size."""
-    half = len(terms) // 2
-    return _added(terms[:half]) + _added(terms[half:]) if half else terms[0]
+def _combined(node: Node, values: list[Distribution]) -> Distribution:
+    """Work out a part that is not a roll, from the values of its operands."""
+    if isinstance(node, Number):
+        return Distribution(Law(node.value, UNIT.num))
+    if isinstance(node, Call):
+        return _FUNCTIONS[node.name](*values)
+    if isinstance(node, Comparison):
+        return _compared(node.sign, *values)
+    terms = []
+    for (sign, _), value in zip(operands(node), values, strict=True):
+        if sign in "+-":
+            terms.append(value if sign == "+" else -value)
+        else:  # Products come first in a chain, so this is still its first term.
+            terms[0] = terms[0] * value if sign == "*" else terms[0] // value
+    return added_up(terms)
 
 
-class _Solver:
+class _Part(NamedTuple):
+    """A part that is planned: about how many terms its answer has, the bits of each, and the work."""
+
+    terms: float
+    bits: float
+    solve: Callable[[], Distribution]
+
+
+class _Planner:
     def __init__(self, expression: Expression) -> None:
-        self._text, self._seconds = expression.text, 0.0
-        self._sizes: dict[int, tuple[float, float]] = {}  # Both are keyed by the identity of a node.
-        self._ready: dict[int, Callable[[], Distribution]] = {}
+        self._text = expression.text
+        self._seconds = 0.0
+        self._solved: dict[int, _Part] = {}  # By the identity of a node.
         for role, node in expression.doubts:
             cause, advice = _DOUBTS[role]
             try:
-                law = law_of(self.solve(node))
+                part = self.plan(node)
+                law = law_of(part.solve())
                 possible = law.weight(0) if role == "divisor" else law.mass_below(0)
             except OutOfReach:
                 cause = cause.format("might") + " Whether it really can is too hard to work out."
                 raise OutOfReach(pointed(self._text, node.span, cause), advice) from None
             if possible:
                 raise refusal(self._text, node.span, cause.format("can"), advice)
-            self._ready[id(node)] = lambda law=law: Distribution(law)  # type: ignore[misc]
+            self._solved[id(node)] = part._replace(solve=partial(Distribution, law))
 
-    def solve(self, node: Node) -> Distribution:
-        """Return the distribution of the whole expression, or of a part that is needed first."""
-        self._plan(node)
-        return self._value(node)
+    def plan(self, node: Node) -> _Part:
+        """Plan the whole expression, or a part of it, with every roll inside."""
+        if id(node) in self._solved:
+            return self._solved[id(node)]
+        planner = self._plan_roll if isinstance(node, Roll) else self._plan_arithmetic
+        terms, bits, solve = self._pointing_at(node, planner, node)
+        return _Part(terms, bits, partial(self._pointing_at, node, solve))
 
-    def _placed(self, node: Node, error: OutOfReach) -> OutOfReach:
-        """Return the error with carets under `node`, unless it already points at a smaller part."""
-        return error if "\n" in error.reason else OutOfReach(pointed(self._text, node.span, error.reason))
+    def _pointing_at(self, node: Node, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Do the work. A refusal gets carets under `node`, unless it already points at a smaller part."""
+        try:
+            return work(*arguments)
+        except OutOfReach as error:
+            if "\n" in error.reason:
+                raise
+            raise OutOfReach(pointed(self._text, node.span, error.reason)) from None
 
     def _spend(self, seconds: float) -> None:
         self._seconds += seconds
         check_seconds(self._seconds)
 
-    def _plan(self, node: Node) -> tuple[float, float]:
-        """Plan every roll in `node`. Return about how many terms its answer has, and the bits of each."""
-        if id(node) not in self._sizes:
-            try:
-                self._sizes[id(node)] = self._plan_roll(node) if isinstance(node, Roll) else self._bulk(node)
-            except OutOfReach as error:
-                raise self._placed(node, error) from None
-        return self._sizes[id(node)]
-
-    def _bulk(self, node: Node) -> tuple[float, float]:
+    def _plan_arithmetic(self, node: Node) -> _Part:
         """Size up arithmetic as one hand of its operands, with a pass over it for each step but a sum."""
         terms, bits, passes = 0.0, 0.0, int(len(operands(node)) > 1)
+        parts = []
         for sign, operand in operands(node):
-            more, more_bits = self._plan(operand)
-            terms += more + terms * more * (sign == "*")
-            bits, passes = bits + more_bits, passes + (sign not in "+-")
+            part = self.plan(operand)
+            parts.append(part)
+            terms += part.terms * (terms + 1 if sign == "*" else 1)
+            bits += part.bits
+            passes += sign not in "+-"
         if terms > _FEW_TERMS:
             low, high = reach(node)
             terms = min(terms, 1e30 if isinstance(node, Comparison) else high - low, 1e30)
             check_size(int(terms), bits)
             self._spend(passes * timings.multiplying(terms, bits))
             terms = min(terms, high - low)
-        return terms, bits
+        return _Part(terms, bits, lambda: _combined(node, [part.solve() for part in parts]))
 
-    def _plan_roll(self, roll: Roll) -> tuple[float, float]:
+    def _plan_roll(self, roll: Roll) -> _Part:
         modified = self._modified(roll)
         if modified.cuts:
             plan, (terms, bits) = modified.plan(), bulk(modified.hand)
             if terms > _FEW_TERMS:
                 low, high = reach(roll)
                 terms = min(terms, high - low)
-            seconds, self._ready[id(roll)] = plan.seconds, lambda: Distribution(plan.run())
+            seconds, solve = plan.seconds, lambda: Distribution(plan.run())
         else:
             hand = modified.counted(modified.hand)
             terms, bits = bulk(hand)
             seconds = timings.multiplying(terms, bits) * (1 if isinstance(roll.number, Number) else 6)
-            self._ready[id(roll)] = lambda: self._sum(hand)
+            solve = partial(self._sum, hand)
         check_size(int(terms), bits)
         self._spend(seconds)
-        return terms, bits
+        return _Part(terms, bits, solve)
 
     def _sum(self, hand: Hand) -> Distribution:
         if isinstance(hand, Many) and not hand.number.is_finite and len(self._text) < _SHORT:
@@ -179,37 +196,15 @@ class _Solver:
             return Modified(self._members(roll), roll, plain)
         if isinstance(roll.number, Number):
             return Modified(Many(Law(roll.number.value, UNIT.num), One(plain)), roll, plain)
-        counts, bits = self._plan(roll.number)  # Each count adds at least one term to the answer.
+        counts, bits, solve = self.plan(roll.number)  # Each count adds at least one term to the answer.
         check_size(int(counts) * (1 if roll.success or roll.steps else plain.num.degree()), counts)
         keeps = any(isinstance(step, Keep) for step in roll.steps)
         self._spend(counts * timings.each_number_of_dice(bits, keeps))
-        return Modified(Many(law_of(self._value(roll.number)), One(plain)), roll, plain)
+        return Modified(Many(law_of(solve()), One(plain)), roll, plain)
 
     def _members(self, roll: Roll) -> Hand:
         hands = []
         for member in roll.members:
             inner = loose(member)
-            hands.append(self._modified(inner).loose() if inner else One(law_of(self.solve(member))))
+            hands.append(self._modified(inner).loose() if inner else One(law_of(self.plan(member).solve())))
         return Both(tuple(hands))
-
-    def _value(self, node: Node) -> Distribution:
-        """Work out a part that has been planned."""
-        try:
-            if id(node) in self._ready:
-                return self._ready[id(node)]()
-            if isinstance(node, Number):
-                return Distribution(Law(node.value, UNIT.num))
-            values = [self._value(operand) for _, operand in operands(node)]
-            if isinstance(node, Call):
-                return _FUNCTIONS[node.name](*values)
-            if isinstance(node, Comparison):
-                return _compared(node.sign, *values)
-            terms = values[:1]
-            for (sign, _), value in zip(operands(node)[1:], values[1:], strict=True):
-                if sign in "+-":
-                    terms.append(value if sign == "+" else -value)
-                else:  # Products come first in a chain, so this is still its first term.
-                    terms[0] = terms[0] * value if sign == "*" else terms[0] // value
-            return _added(terms)
-        except OutOfReach as error:
-            raise self._placed(node, error) from None

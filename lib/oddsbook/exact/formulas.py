@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_poly
 
 from oddsbook.errors import OddsbookError, OutOfReach, is_iterable, quoted
 from oddsbook.exact.distribution import as_fraction
-from oddsbook.exact.generating_function import to_fmpq, to_sympy
+from oddsbook.exact.generating_function import to_fmpq, written
 from oddsbook.exact.power_series import ONE, ZERO
 from oddsbook.limits import MAX_FORMULA_UNKNOWNS, MAX_FORMULA_VALUES
 from oddsbook.model.faces import check_arguments
@@ -75,11 +75,9 @@ def formula(function: Callable[[Any], Any], values: Iterable[Any]) -> Formula:
         for above, below in _through(points[:count]) if count == room or count.bit_count() == 1 else ():
             if all(below(x) and above(x) == y * below(x) for x, y in points):
                 name = sympy.Symbol(_parameter(function))
-                top, bottom = (
-                    sum(to_sympy(c) * name**i for i, c in enumerate(poly.coeffs())) for poly in (above, below)
-                )
+                ratio = written(above, name) / written(below, name)
                 unknowns = max(above.degree(), 0) + below.degree() + 1
-                return Formula(sympy.factor(top / bottom), len(points) - unknowns)
+                return Formula(sympy.factor(ratio), len(points) - unknowns)
     raise OddsbookError(
         f"no ratio of polynomials with up to {max(room, 0)} unknowns fits these {len(points):,} values, with "
         f"{_FEWEST_CONFIRMING} left to confirm it. Try odd and even values apart, leave out the smallest, or "

@@ -3,10 +3,10 @@
 import math
 import numbers
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from flint import ctx, fmpq, fmpq_poly, fmpz
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import sympy
 
 _PRECISIONS = (256, 2048, 16384)  # In bits.
+
+Term = TypeVar("Term")
 
 
 class Law:
@@ -40,7 +42,9 @@ class Law:
 
     def __init__(self, shift: int, num: fmpq_poly, up: fmpq_poly = ONE, down: fmpq_poly = ONE) -> None:
         self.shift, self.num, self.up, self.down = shift, num, up, down
-        self.is_finite: bool = up.is_one() and down.is_one()
+        self.ends_above: bool = up.is_one()
+        self.ends_below: bool = down.is_one()
+        self.is_finite = self.ends_above and self.ends_below
 
     @classmethod
     def reduced(cls, shift: int, num: fmpq_poly, up: fmpq_poly = ONE, down: fmpq_poly = ONE) -> "Law":
@@ -109,7 +113,7 @@ class Law:
     @property
     def body(self) -> tuple[int, int]:
         """The outcomes beyond which each side is pure tail: zero, or ruled by its denominator alone."""
-        return min(self.shift, self.top), max(self.shift, self.top)
+        return self.shift, self.top
 
     @cached_property
     def mass(self) -> fmpq:
@@ -204,9 +208,9 @@ class Law:
         top = self * Law(-other.down.degree(), other.up * reverse(other.down))
         shift = top.shift - other.shift
         # Such a divisor has no root inside the circle if it starts at z**0, and none outside if it ends so.
-        if other.down.is_one() and other.shift == 0:
+        if other.ends_below and other.shift == 0:
             return Law.reduced(shift, top.num, top.up * other.num, top.down)
-        if other.up.is_one() and other.top == 0:
+        if other.ends_above and other.top == 0:
             return Law.reduced(top.shift, top.num, top.up, top.down * reverse(other.num))
         common = series.gcd(top.num, other.num)
         up, down = _split_roots(other.num // common)
@@ -217,9 +221,9 @@ class Law:
     @cached_property
     def _sides(self) -> tuple[int, Series, Series]:
         """An origin, the weights from it upward, and the weights below it going down."""
-        if self.down.is_one():
+        if self.ends_below:
             return self.shift, Series(self.num, self.up), Series(ZERO, ONE)
-        if self.up.is_one():
+        if self.ends_above:
             return self.top + 1, Series(ZERO, ONE), Series(reverse(self.num), self.down)
         inner, degree = reverse(self.down), self.down.degree()
         step = math.gcd(series.stride(self.up), series.stride(inner))
@@ -269,7 +273,7 @@ class Law:
     def numerators(self, low: int, high: int) -> tuple[list[fmpz], fmpz]:
         """Return the weights from `low` to `high` as integers, and the denominator that they share."""
         poly = self.window(low, high)
-        return poly.numer().coeffs() + [fmpz(0)] * max(high + 1 - low - len(poly), 0), poly.denom()
+        return series.padded(poly, high + 1 - low), poly.denom()
 
     def weights(self) -> dict[int, int]:
         """Return each outcome of a finite law with its weight times `num.denom()`."""
@@ -278,15 +282,15 @@ class Law:
 
     def part(self, low: int | None = None, high: int | None = None) -> "Law":
         """Return the law with only its outcomes from `low` to `high`. None leaves that end open."""
-        if self.down.is_one() and (low is None or low < self.shift):
+        if self.ends_below and (low is None or low < self.shift):
             low = self.shift
-        if self.up.is_one() and (high is None or high > self.top):
+        if self.ends_above and (high is None or high > self.top):
             high = self.top
         if low is None:
             return self if high is None else self.stretched(-1).part(-high, None).stretched(-1)
         if high is not None:
             return Law.reduced(low, self.window(low, high)) if low <= high else NOTHING
-        length = max(low, self.body[1]) + len(self.up) - low
+        length = max(low, self.top) + len(self.up) - low
         return Law.reduced(low, self.window(low, low + length - 1).mul_low(self.up, length), self.up)
 
 
@@ -294,12 +298,15 @@ NOTHING = Law(0, ZERO)
 UNIT = Law(0, ONE)
 
 
+def added_up(terms: Sequence[Term]) -> Term:
+    """Add half to half, which keeps the two sides of each addition alike in size."""
+    half = len(terms) // 2
+    return added_up(terms[:half]) + added_up(terms[half:]) if half else terms[0]  # type: ignore[operator]
+
+
 def total(laws: Iterable[Law]) -> Law:
-    """Add many laws in pairs, which keeps the operands of each addition alike in size."""
-    level = list(laws) or [NOTHING]
-    while len(level) > 1:
-        level = [a + b for a, b in zip(level[::2], [*level[1::2], NOTHING], strict=False)]
-    return level[0]
+    """Return the sum of any number of laws."""
+    return added_up(list(laws) or [NOTHING])
 
 
 @numbers.Rational.register
@@ -324,7 +331,14 @@ def to_sympy(value: fmpq) -> "sympy.Rational":
     """Return a FLINT rational as SymPy's."""
     import sympy
 
-    return sympy.Rational(int(value.p), int(value.q))
+    return sympy.Rational(int(value.numerator), int(value.denominator))
+
+
+def written(poly: fmpq_poly, variable: Any, shift: int = 0) -> "sympy.Expr":
+    """Return `variable**shift * poly(variable)` in SymPy."""
+    import sympy
+
+    return sympy.Add(*(to_sympy(c) * variable**power for power, c in enumerate(poly.coeffs(), shift) if c))
 
 
 def _restore(shift: int, *polys: tuple[list[int], int]) -> Law:

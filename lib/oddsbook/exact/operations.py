@@ -8,8 +8,10 @@ numerator, with nothing cut off.
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from functools import reduce
 from itertools import accumulate, pairwise
+from operator import mul
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -17,19 +19,17 @@ from oddsbook.errors import OddsbookError, OutOfReach
 from oddsbook.exact import timings
 from oddsbook.exact.cost import bits, check_pairs, check_size, check_tail_degree, check_work
 from oddsbook.exact.generating_function import UNIT, Law, total
-from oddsbook.exact.power_series import ONE, Series, every, growth, inflate, lcm, stride
+from oddsbook.exact.power_series import ONE, Series, every, growth, inflate, lcm, padded, stride
 
 
 def _substitute(poly: fmpq_poly, law: Law) -> Law:
     """Return `poly(law)`."""
     if law.is_finite and law.shift >= 0:
         return Law.reduced(0, poly(law.num.left_shift(law.shift)) if poly.degree() > 0 else poly)
-    level, power = [UNIT.scaled(c) for c in poly.coeffs()], law
-    while len(level) > 1:
-        odd = [*(part * power for part in level[1::2]), UNIT.scaled(0)]
-        level = [a + b for a, b in zip(level[::2], odd, strict=False)]
-        power = power**2 if len(level) > 1 else power
-    return level[0]
+    half = len(poly) // 2
+    if not half:
+        return UNIT.scaled(poly[0])
+    return _substitute(poly.truncate(half), law) + _substitute(poly.right_shift(half), law) * law**half
 
 
 def random_sum(count: Law, each: Law) -> Law:
@@ -101,7 +101,7 @@ def _with_power_sums(sums: list[fmpq]) -> fmpq_poly:
     """Return the denominator whose ratios have these power sums, by Newton's identities."""
     terms = [fmpq(1)]
     for k in range(1, len(sums) + 1):
-        terms.append(-sum(s * t for s, t in zip(sums, reversed(terms), strict=False)) / k)
+        terms.append(-sum(map(mul, sums, reversed(terms))) / k)
     return fmpq_poly(terms)
 
 
@@ -112,75 +112,70 @@ def _check_identities(degree: int, bits_each: float) -> None:
     )
 
 
-def _distinct_factors(den: fmpq_poly) -> list[tuple[fmpq_poly, int]]:
-    return [(fmpq_poly(f) / f[0], power) for f, power in den.numer().factor_squarefree()[1]]
+def _distinct_factors(den: fmpq_poly) -> Iterator[tuple[fmpq_poly, int, int]]:
+    """Yield each squarefree factor, as `packed`, `step` and `power` in `packed(z**step)**power`."""
+    for factor, power in den.factor_squarefree()[1]:
+        step = stride(factor)
+        yield every(factor / factor[0], step), step, power
 
 
 def product_denominator(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
     """Return a denominator for the termwise product of two series with denominators `a` and `b`."""
     result = ONE
-    for f, f_power in _distinct_factors(a):
-        for g, g_power in _distinct_factors(b):
-            f_step, g_step = stride(f), stride(g)
+    for f, f_step, f_power in _distinct_factors(a):
+        for g, g_step, g_power in _distinct_factors(b):
             step = math.lcm(f_step, g_step)
-            f_packed, g_packed = every(f, f_step), every(g, g_step)
-            degree = f_packed.degree() * g_packed.degree()
-            _check_identities(degree, (bits(f) * g_packed.degree() + bits(g) * f_packed.degree()))
+            degree = f.degree() * g.degree()
+            _check_identities(degree, bits(f) * g.degree() + bits(g) * f.degree())
             check_size(degree * step * (f_power + g_power), degree * step)
-            sums = zip(
-                _power_sums(f_packed, step // f_step, degree),
-                _power_sums(g_packed, step // g_step, degree),
-                strict=True,
-            )
-            products = _with_power_sums([s * t for s, t in sums])
+            f_sums = _power_sums(f, step // f_step, degree)
+            g_sums = _power_sums(g, step // g_step, degree)
+            products = _with_power_sums(list(map(mul, f_sums, g_sums)))
             distinct = products // products.gcd(products.derivative())
             result = lcm(result, inflate(distinct / distinct[0], step) ** (f_power + g_power - 1))
     return result
 
 
-def _cumulative(law: Law, low: int, high: int) -> tuple[list[fmpz], fmpz]:
+def _cumulative(law: Law, low: int, high: int) -> tuple[Iterator[fmpz], fmpz]:
     """Return the weights of everything up to `low - 1`, `low`, ..., `high`, over one denominator."""
     terms = law.window(low, high).left_shift(1) + law.mass_below(low)
-    sums = list(accumulate(terms.numer().coeffs(), initial=fmpz(0)))[1:] or [fmpz(0)]
-    return sums + sums[-1:] * (high + 2 - low - len(sums)), terms.denom()
+    return accumulate(padded(terms, high + 2 - low)), terms.denom()
 
 
 def higher(x: Law, y: Law) -> Law:
     """Return the law of the higher of two independent outcomes: their cumulative weights multiply."""
     for a, b in ((x, y), (y, x)):
-        if a.down.is_one() and b.up.is_one() and a.shift >= b.top:
+        if a.ends_below and b.ends_above and a.shift >= b.top:
             return a.scaled(b.mass)
     up = reduce(lcm, (x.up, y.up, product_denominator(x.up, y.up)))
     down = product_denominator(x.down, y.down)
-    floors = [law.shift for law in (x, y) if law.down.is_one()]
+    floors = [law.shift for law in (x, y) if law.ends_below]
     margin = up.degree() + down.degree()
-    low = (max(floors) if floors else min(x.body[0], y.body[0]) - 1) - margin
-    high = max(x.body[1], y.body[1]) + 1 + margin
+    low = max(floors, default=min(x.shift, y.shift) - 1) - margin
+    high = max(x.top, y.top) + 1 + margin
     (xs, x_scale), (ys, y_scale) = _cumulative(x, low, high), _cumulative(y, low, high)
     check_size(high - low, x_scale.bit_length() + y_scale.bit_length())
-    terms = [b - a for a, b in pairwise(p * q for p, q in zip(xs, ys, strict=True))]
+    terms = [b - a for a, b in pairwise(map(mul, xs, ys))]
     return Law.from_terms(low, fmpq_poly(terms, x_scale * y_scale), len(terms), up, down)
 
 
 def _strided_denominator(den: fmpq_poly, divisor: int) -> fmpq_poly:
     """Return a denominator for every `divisor`-th term of a series with denominator `den`."""
     result = ONE
-    for f, power in _distinct_factors(den):
-        step = stride(f)
-        packed, shared = every(f, step), math.gcd(step, divisor)
-        _check_identities(packed.degree(), bits(f))
-        powers = _with_power_sums(_power_sums(packed, divisor // shared, packed.degree()))
+    for f, step, power in _distinct_factors(den):
+        shared = math.gcd(step, divisor)
+        _check_identities(f.degree(), bits(f))
+        powers = _with_power_sums(_power_sums(f, divisor // shared, f.degree()))
         result = lcm(result, inflate(powers, step // shared) ** power)
     return result
 
 
 def _check_reach(law: Law, divisor: int) -> None:
     """Refuse now if too much of a tail must be expanded: `divisor` weights for each degree of the result."""
-    margin = 1
+    reach = divisor
     for den in (law.up, law.down):
         factors = _distinct_factors(den)
-        margin += max((f.degree() // math.gcd(stride(f), divisor) * power for f, power in factors), default=0)
-    reach = margin * divisor
+        reach += max((f.degree() * power * math.lcm(step, divisor) for f, step, power in factors), default=0)
     check_size(reach)
     check_size(reach, reach * max(growth(law.up), growth(law.down)))
 
@@ -194,7 +189,7 @@ def floor_divided(law: Law, divisor: int) -> Law:
     _check_reach(law, divisor)
     up, down = _strided_denominator(law.up, divisor), _strided_denominator(law.down, divisor)
     margin = up.degree() + down.degree() + 1
-    low, high = law.body[0] // divisor - margin, law.body[1] // divisor + margin
+    low, high = law.shift // divisor - margin, law.top // divisor + margin
     weights, scale = law.numerators(low * divisor, (high + 1) * divisor - 1)
     terms = [sum(weights[i : i + divisor]) for i in range(0, len(weights), divisor)]
     return Law.from_terms(low, fmpq_poly(terms, scale), len(terms), up, down)

@@ -34,6 +34,11 @@ def every(poly: fmpq_poly, step: int, first: int = 0) -> fmpq_poly:
     return fmpq_poly(poly.numer().coeffs()[first::step], poly.denom())
 
 
+def padded(poly: fmpq_poly, length: int) -> list[fmpz]:
+    """Return the coefficients of the numerator, followed by zeros up to this length."""
+    return poly.numer().coeffs() + [fmpz(0)] * (length - len(poly))
+
+
 def stride(poly: fmpq_poly) -> int:
     """Return the largest `step` for which `poly` is a polynomial in `z**step`."""
     return int(poly.numer().deflation()[1])

@@ -47,7 +47,7 @@ class Tail:
             raise OddsbookError(f"a tail is 'upper' or 'lower', not {quoted(side)}.")
         self._sign = 1 if side == "upper" else -1
         self._law = law = law.stretched(self._sign)
-        if law.up.is_one():
+        if law.ends_above:
             raise OddsbookError(
                 f"the {side} side of this distribution ends, at {self._sign * law.top:,}, so it has no tail."
             )
@@ -92,7 +92,8 @@ class Tail:
             for (terms, _), times in parts
             for power in range(times)
         ]
-        known = fmpq_mat(len(laps), length, self._window(first * length, len(laps) * length))
+        weights, scale = self._law.numerators(laps.start * length, laps.stop * length - 1)
+        known = fmpq_mat(len(laps), length, weights) / scale
         cases = defaultdict(list)
         for rest, row in enumerate(fmpq_mat(columns).transpose().solve(known).transpose().tolist()):
             found, j = map(to_sympy, row), sympy.Poly((outward - rest) / length, k)
@@ -101,10 +102,6 @@ class Tail:
         *rarer, commonest = sorted(cases, key=lambda case: len(cases[case]))
         tests = (sympy.Or(*(sympy.Eq(outward % length, rest) for rest in cases[case])) for case in rarer)
         return sympy.Piecewise(*zip(rarer, tests, strict=True), (commonest, True))
-
-    def _window(self, low: int, count: int) -> list[fmpq]:
-        weights, scale = self._law.numerators(low, low + count - 1)
-        return [fmpq(weight, scale) for weight in weights]
 
     def __repr__(self) -> str:
         side, k = ("Upper", "k") if self._sign > 0 else ("Lower", "|k|")
@@ -148,7 +145,7 @@ def _solutions(recurrence: tuple[fmpq, ...], laps: range, lap: Any) -> list[tupl
         return [([recurrence[0] ** j for j in laps], to_sympy(recurrence[0]) ** lap)]
     a, b = recurrence
     step = fmpq_mat([[a, b], [1, 0]])
-    powers = [step**j if j >= 0 else step.inv() ** -j for j in laps]
+    powers = [step**j for j in laps]
     root = sympy.sqrt(to_sympy(a * a + 4 * b))
     high, low = (((to_sympy(a) + sign * root) / 2) ** lap for sign in (1, -1))
     return [

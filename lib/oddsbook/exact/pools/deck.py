@@ -14,7 +14,7 @@ from oddsbook.exact.chances import Answer, mixture
 from oddsbook.exact.constructors import counted
 from oddsbook.exact.cost import check_size
 from oddsbook.exact.distribution import Distribution, as_distribution
-from oddsbook.exact.pools.pool import Pool, Throw
+from oddsbook.exact.pools.pool import Pool
 from oddsbook.exact.pools.sweep import Cards
 from oddsbook.limits import MAX_BITS, MAX_DECK_CARDS, MAX_LISTED_DEALS, MAX_LISTED_DICE, MAX_SECONDS
 from oddsbook.model.faces import as_outcome, in_order
@@ -195,32 +195,6 @@ class DealtHand(Pool):
                 "deals. Merge the cards that the question does not tell apart."
             )
         return number
-
-    def _throws(self, *others: Any) -> Iterator[Throw]:
-        if not others and len(self) < self._size:  # Far fewer hands are kept than dealt.
-            yield from super()._throws()
-            return
-        supply = self._supply(*others)
-        for hands, ways in _deals(self.deal.cards, supply.counts):
-            yield tuple([hands[seat][low:high] for _, low, high, seat in supply.kept]), ways
-
-
-def _deals(cards: Copies, sizes: Sequence[int]) -> Iterator[Throw]:
-    """Yield every way to deal hands of these sizes, in rising order, with its weight."""
-    after = list(accumulate((copies for _, copies in reversed(cards)), initial=0))[::-1]
-    begun: list[tuple[Any, int, int]] = [((), 0, 1)]  # A hand, the next card to try, and the ways.
-    while begun:
-        hand, first, ways = begun.pop()
-        if needed := sizes[0] - len(hand):
-            for place in reversed(range(first, len(cards))):
-                card, copies = cards[place]
-                for n in range(max(needed - after[place + 1], 1), min(copies, needed) + 1):
-                    begun.append((hand + (card,) * n, place + 1, ways * comb(copies, n)))
-        elif len(sizes) == 1:
-            yield (hand,), ways
-        else:
-            rest = [(card, copies - hand.count(card)) for card, copies in cards]
-            yield from (((hand, *others), ways * more) for others, more in _deals(rest, sizes[1:]))
 
 
 def _sum_of_hand(cards: Copies, size: int) -> dict[int, int] | None:

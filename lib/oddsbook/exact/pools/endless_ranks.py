@@ -7,7 +7,7 @@ be written down, and enough of its terms then fix the numerator. Nothing is cut 
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from math import comb, inf, lcm, prod
 
@@ -15,11 +15,19 @@ from flint import fmpq, fmpq_poly
 
 from oddsbook.exact import power_series as series
 from oddsbook.exact import timings
-from oddsbook.exact.cost import bits, check_seconds, check_size
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
+from oddsbook.exact.cost import bits, check_seconds, check_size, multisets
+from oddsbook.exact.generating_function import UNIT, Law, total
 from oddsbook.exact.operations import product_denominator
-from oddsbook.exact.pools.finite_ranks import Plan, Score, mirrored, plan_ranks, sum_by_sweep, sweep_steps
-from oddsbook.exact.pools.hands import Groups, bulk, given, hand_of, sum_of
+from oddsbook.exact.pools.finite_ranks import (
+    OUT_OF_REACH,
+    Plan,
+    Score,
+    plan_ranks,
+    plan_upside_down,
+    sum_by_sweep,
+    sweep_steps,
+)
+from oddsbook.exact.pools.hands import Groups, bulk, given, hand_of, size_of, sum_of
 from oddsbook.limits import MAX_TAIL_SPLITS, MAX_TAIL_TERMS
 
 Counts = tuple[int, ...]
@@ -29,22 +37,20 @@ Counts = tuple[int, ...]
 def plan_endless(groups: Groups, ranks: range, score: Score = None) -> Plan:
     """Plan the sum of the dice at `ranks`. Beyond the values that `score` lists, a die is worth its value."""
     groups = [(die, count) for die, count in groups if count]
-    size = sum(count for _, count in groups)
+    size = size_of(groups)
     if not ranks or all(die.is_finite for die, _ in groups):
         return plan_ranks(groups, ranks, score)
     if len(ranks) == size and score is None:
         return Plan(timings.multiplying(*bulk(hand_of(groups))), lambda: sum_of(hand_of(groups)))
-    if all(die.up.is_one() for die, _ in groups):
-        opposite = [(die.stretched(-1), count) for die, count in groups]
-        plan = plan_endless(opposite, range(size - ranks.stop, size - ranks.start), mirrored(score))
-        return Plan(plan.seconds, lambda: plan.run().stretched(-1))
+    if all(die.ends_above for die, _ in groups):
+        return plan_upside_down(plan_endless, groups, ranks, score)
 
-    cut = 1 + max([*(die.body[1] for die, _ in groups), *(score or ())])
-    endless = [(die, count) for die, count in groups if not die.up.is_one()]
-    finite = [(die, count) for die, count in groups if die.up.is_one()]
+    cut = 1 + max([*(die.top for die, _ in groups), *(score or ())])
+    endless = [(die, count) for die, count in groups if not die.ends_above]
+    finite = [(die, count) for die, count in groups if die.ends_above]
     counts = tuple(count for _, count in endless)
-    if prod((count + 1) * (count + 2) // 2 for count in counts) > MAX_TAIL_SPLITS:
-        return Plan(inf, lambda: NOTHING)
+    if _count_splits(counts) > MAX_TAIL_SPLITS:
+        return OUT_OF_REACH
     tails = [given(die.part(cut, None)) for die, _ in endless]
     memoryless = all(tail.up.degree() == series.stride(tail.up) for tail in tails)
     seconds, above = (_memoryless if memoryless else _by_series)(tails, counts, ranks, cut)
@@ -75,6 +81,11 @@ def _splits(counts: Counts, chances: list[fmpq]) -> Iterator[tuple[fmpq, Counts,
             yield chance, high, low
 
 
+def _count_splits(counts: Counts) -> int:
+    """Return how many `_splits` there are of all the counts within these."""
+    return prod(comb(count + 2, 2) for count in counts)
+
+
 def _within(counts: Counts) -> Iterator[Counts]:
     return product(*(range(count + 1) for count in counts))
 
@@ -85,7 +96,7 @@ def _after(ranks: range, taken: int) -> range:
 
 
 def _among(ranks: range, size: int) -> range:
-    return range(min(ranks.start, size), min(ranks.stop, size))
+    return range(size)[ranks.start : ranks.stop]
 
 
 Tops = tuple[float, Callable[[], tuple[dict[Counts, Law], fmpq_poly]]]
@@ -113,8 +124,7 @@ def _memoryless(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Top
     length = sum(counts) * max(bits(block.num) for block in blocks)
     length += sum(chance.height_bits() for _, chance, _ in repeats)
     check_size(terms * prod(count + 1 for count in counts) // 4, length)
-    steps = prod((count + 1) * (count + 2) // 2 for count in counts)
-    seconds = timings.memoryless_tails(steps, terms, length)
+    seconds = timings.memoryless_tails(_count_splits(counts), terms, length)
     check_seconds(seconds)
     for dice in _within(counts):
         for higher in range(min(sum(counts) - sum(dice) + 1, ranks.stop)):
@@ -141,31 +151,28 @@ def _by_series(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Tops
     them that is kept. So the denominator has a factor for each m, whose roots are those products."""
     degrees = [tail.up.degree() // series.stride(tail.up) for tail in tails]
     period = lcm(*(series.stride(tail.up) for tail in tails))
-    terms = 1 + sum(
-        len(_among(ranks, sum(dice)))
-        * period
-        * prod(comb(d + n - 1, n) for d, n in zip(degrees, dice, strict=True))
-        for dice in _within(counts)
-    )
+
+    def ratios(dice: Counts) -> int:
+        """At most how many different products there are, of one root for each of these dice."""
+        return prod(map(multisets, degrees, dice))
+
+    terms = 1 + period * sum(len(_among(ranks, sum(dice))) * ratios(dice) for dice in _within(counts))
     if terms > MAX_TAIL_TERMS:
         check_seconds(inf)
     length = terms * sum(n * bits(tail.up) / tail.up.degree() for tail, n in zip(tails, counts, strict=True))
     steps = sweep_steps(counts, min(ranks.stop, sum(counts)))
     seconds = 2 * terms * steps * timings.adding(terms / 4, length * (1 + length / 2000))
-    ratios = prod(comb(d + n - 1, n) for d, n in zip(degrees, counts, strict=True))
     if sum(counts) > 1:
-        seconds += timings.finding_roots(ratios * min(sum(counts), max(degrees)))
+        seconds += timings.finding_roots(ratios(counts) * min(sum(counts), max(degrees)))
+
+    def roots(dice: Counts) -> fmpq_poly:
+        ups = (tail.up for tail, n in zip(tails, dice, strict=True) for _ in range(n))
+        return reduce(product_denominator, ups)
 
     def run() -> tuple[dict[Counts, Law], fmpq_poly]:
-        roots: dict[Counts, fmpq_poly] = {}
-        levels = [series.ONE] * (sum(counts) + 1)
-        for dice in filter(any, _within(counts)):
-            kind = next(i for i, n in enumerate(dice) if n)
-            fewer, own = (*dice[:kind], dice[kind] - 1, *dice[kind + 1 :]), tails[kind].up
-            roots[dice] = product_denominator(roots[fewer], own) if any(fewer) else own
-            levels[sum(dice)] = series.lcm(levels[sum(dice)], roots[dice])
         denominators = [series.ONE]
-        for size, level in enumerate(levels[1:], 1):
+        for size in range(1, sum(counts) + 1):
+            level = reduce(series.lcm, (roots(dice) for dice in _within(counts) if sum(dice) == size))
             kept = len(_among(ranks, size))
             denominators.append(denominators[-1] * (series.inflate(level, kept) if kept else 1))
 

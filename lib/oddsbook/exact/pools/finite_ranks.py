@@ -17,7 +17,8 @@ from oddsbook.exact import power_series as series
 from oddsbook.exact import timings
 from oddsbook.exact.cost import bits, check_seconds
 from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
-from oddsbook.exact.pools.hands import Groups
+from oddsbook.exact.operations import higher
+from oddsbook.exact.pools.hands import Groups, size_of
 from oddsbook.exact.pools.sweep import Dice, Kept, Left
 from oddsbook.limits import MAX_BITS, MAX_SPAN
 
@@ -35,6 +36,13 @@ class Plan(NamedTuple):
         check_seconds(self.seconds)
         return self.run()
 
+    def negated(self) -> "Plan":
+        return Plan(self.seconds, lambda: self.run().stretched(-1))
+
+
+NO_DICE = Plan(0, lambda: UNIT)
+OUT_OF_REACH = Plan(inf, lambda: NOTHING)
+
 
 def scored(die: Law, score: Score) -> Law:
     """Return what a die, or a part of one, is worth."""
@@ -48,11 +56,18 @@ def mirrored(score: Score) -> Score:
     return score and {-value: worth.stretched(-1) for value, worth in score.items()}
 
 
+def plan_upside_down(planner: Callable[..., Plan], groups: Groups, ranks: range, score: Score) -> Plan:
+    """Plan the same sum with every sign changed, so that the lowest dice are the highest."""
+    size = size_of(groups)
+    opposite = [(die.stretched(-1), count) for die, count in groups]
+    return planner(opposite, range(size - ranks.stop, size - ranks.start), mirrored(score)).negated()
+
+
 def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
     """Plan the sum of the dice at `ranks`."""
-    size = sum(count for _, count in groups)
+    size = size_of(groups)
     if not ranks:
-        return Plan(0, lambda: UNIT)
+        return NO_DICE
     values = max(die.top for die, _ in groups) - min(die.shift for die, _ in groups) + 1
     if values == 1:
         return Plan(0, lambda: scored(groups[0][0], score) ** len(ranks))
@@ -64,15 +79,13 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
         span -= min(worth.shift for worth in score.values())
     terms = len(ranks) * span + 1
     if terms > MAX_SPAN or terms * length > MAX_BITS:
-        return Plan(inf, lambda: NOTHING)
+        return OUT_OF_REACH
     if len(ranks) == size:
         powers = (scored(die, score) ** count for die, count in groups)
         return Plan(len(groups) * timings.multiplying(terms, length), lambda: prod(powers, start=UNIT))
 
     if ranks.stop > size - ranks.start:  # The bottom is the nearer end.
-        opposite = [(die.stretched(-1), count) for die, count in groups]
-        plan = plan_ranks(opposite, range(size - ranks.stop, size - ranks.start), mirrored(score))
-        return Plan(plan.seconds, lambda: plan.run().stretched(-1))
+        return plan_upside_down(plan_ranks, groups, ranks, score)
     if ranks.stop == 1:
         seconds = values * len(groups) * timings.highest_die(length)
         return Plan(seconds, lambda: scored(_highest(groups), score))
@@ -91,15 +104,7 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
 
 
 def _highest(groups: Groups) -> Law:
-    """No die is above a value with the product of the chances that each is not."""
-    dice = dice_of(groups, range(1))
-    products = [1] * len(dice.faces)
-    for weights, count in zip(dice.kinds, dice.counts, strict=True):
-        below = 0
-        for i, value in enumerate(dice.faces):
-            below += weights.get(value, 0)
-            products[i] *= below**count
-    return Law.of(dict(zip(dice.faces, map(sub, products, [0, *products]), strict=True)), products[-1])
+    return reduce(higher, (highest_alike(die, count, 1) for die, count in groups))
 
 
 def highest_alike(die: Law, count: int, kept: int) -> Law:
@@ -109,6 +114,9 @@ def highest_alike(die: Law, count: int, kept: int) -> Law:
     least v. The sum is then `kept * v`, plus what those dice exceed v by.
     """
     faces = die.num.numer()
+    if kept == 1:  # No die is above a value with the product of the chances that each is not.
+        powers = [below**count for below in accumulate(faces.coeffs())]
+        return Law(die.shift, fmpq_poly(list(map(sub, powers, [0, *powers])), powers[-1]))
     ways = list(accumulate(range(1, kept), lambda way, j: way * (count + 1 - j) // j, initial=1))
 
     def few_above(below: fmpz) -> fmpz_poly:

@@ -1,15 +1,16 @@
 """A handful of dice whose number may itself be random, as it is once they explode into new dice."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from itertools import accumulate
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import flint
 from flint import fmpq
 
 from oddsbook.exact.cost import bits
-from oddsbook.exact.generating_function import UNIT, Law, total
+from oddsbook.exact.generating_function import UNIT, Law, added_up, total
 from oddsbook.exact.operations import random_sum
 from oddsbook.limits import MAX_HAND_CASES
 
@@ -46,6 +47,10 @@ Hand = One | Many | Both | Either
 def given(part: Law) -> Law:
     """Return a part of a law, scaled up to mass 1."""
     return part.scaled(1 / part.mass)
+
+
+def size_of(groups: Groups) -> int:
+    return sum(count for _, count in groups)
 
 
 def hand_of(groups: Groups) -> Hand:
@@ -135,74 +140,47 @@ class _TooMany(Exception):
     pass
 
 
-_Cases = dict[frozenset[tuple[int, int]], fmpq]
-"""The chance of each pool, which is a set of kinds of die with their counts."""
-
-_NO_DICE: _Cases = {frozenset(): fmpq(1)}
-
-
-class _CaseLister:
-    """Lists the fixed pools of up to `most` dice that a hand can be. `kinds` numbers their dice."""
-
-    def __init__(self, most: int) -> None:
-        self.kinds: dict[Law, int] = {}
-        self._most = most
-        self._tried = 0
-
-    def cases(self, hand: Hand) -> _Cases:
-        match hand:
-            case One():
-                kind = self.kinds.setdefault(hand.die, len(self.kinds))
-                return {frozenset({(kind, 1)}): fmpq(1)}
-            case Both():
-                return reduce(self._together, map(self.cases, hand.hands), _NO_DICE)
-            case Either():
-                choices = [(chance, self.cases(part)) for chance, part in hand.choices]
-            case Many():
-                choices = list(self._for_each_count(hand))
-        mixed: _Cases = {}
-        for chance, choice in choices:
-            for pool, p in choice.items():
-                mixed[pool] = mixed.get(pool, 0) + chance * p
-        return mixed
-
-    def _for_each_count(self, hand: Many) -> Iterator[tuple[fmpq, _Cases]]:
-        """Yield the chance of each number of copies, and the pools that so many make."""
-        number = hand.number
-        one = self.cases(hand.hand)
-        copies = _NO_DICE
-        for count in range(min(self._most, number.top) + 1 if number.is_finite else self._most + 1):
-            if count and isinstance(hand.hand, One):
-                copies = {frozenset({(self.kinds[hand.hand.die], count)}): fmpq(1)}
-            elif count:
-                copies = self._together(copies, one)
-            if count >= number.shift and (chance := number.weight(count)):
-                yield chance, copies
-
-    def _together(self, left: _Cases, right: _Cases) -> _Cases:
-        self._tried += len(left) * len(right)
-        if self._tried > MAX_HAND_CASES:
-            raise _TooMany
-        joined: _Cases = {}
-        for a, p in left.items():
-            for b, q in right.items():
-                both = Counter(dict(a))
-                both.update(dict(b))
-                if both.total() <= self._most:
-                    pool = frozenset(both.items())
-                    joined[pool] = joined.get(pool, 0) + p * q
-        return joined
-
-
 def cases(hand: Hand, most: int) -> list[tuple[fmpq, Groups]] | None:
-    """Return each fixed pool of up to `most` dice that the hand can be, and its chance; None if too many."""
+    """Return each fixed pool of up to `most` dice that the hand can be, and its chance; None if too many.
+
+    They are the terms of a polynomial with a variable for each kind of die, and one that counts all the dice.
+    """
     if most > MAX_HAND_CASES:
         return None
-    lister = _CaseLister(most)
+    dice = kinds(hand)
+    ring = flint.fmpq_mpoly_ctx.get(("x", len(dice) + 1))
+    any_die, *variables = ring.gens()
+    variable_of = dict(zip(dice, variables, strict=True))
+    no_dice, too_large = ring.constant(1), any_die ** (most + 1)
+    tried = 0
+
+    def together(left: Any, right: Any) -> Any:
+        nonlocal tried
+        tried += len(left) * len(right) - 1  # Without a choice of pools there is next to no work.
+        if tried > MAX_HAND_CASES:
+            raise _TooMany
+        return left * right % too_large
+
+    def pools(part: Hand) -> Any:
+        match part:
+            case One():
+                return any_die * variable_of[part.die] % too_large
+            case Both():
+                return reduce(together, map(pools, part.hands), no_dice)
+            case Either():
+                return added_up([chance * pools(choice) for chance, choice in part.choices])
+            case Many():
+                number = part.number
+                last = min(most, number.top) if number.is_finite else most
+                copies = accumulate([pools(part.hand)] * last, together, initial=no_dice)
+                return added_up([number.weight(count) * each for count, each in enumerate(copies)])
+
     try:
-        found = lister.cases(hand)
+        terms = pools(hand).terms()
     except _TooMany:
         return None
-    dice = list(lister.kinds)
-    pools = [(p, [(dice[kind], count) for kind, count in sorted(pool)]) for pool, p in found.items()]
-    return [(p, groups) for p, groups in pools if sum(count for _, count in groups) <= most]
+    return [(chance, _groups(dice, counts)) for (_, *counts), chance in terms]
+
+
+def _groups(dice: list[Law], counts: list[Any]) -> Groups:
+    return [(die, int(count)) for die, count in zip(dice, counts, strict=True) if count]

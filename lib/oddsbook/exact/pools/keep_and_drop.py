@@ -12,8 +12,20 @@ from oddsbook.exact.cost import check_seconds
 from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
 from oddsbook.exact.pools.endless_ranks import plan_endless
 from oddsbook.exact.pools.exploding_ranks import plan_by_marks
-from oddsbook.exact.pools.finite_ranks import Plan, Score, mirrored
-from oddsbook.exact.pools.hands import Either, Groups, Hand, Many, One, cases, each, hand_of, kinds, sizes
+from oddsbook.exact.pools.finite_ranks import NO_DICE, OUT_OF_REACH, Plan, Score, mirrored
+from oddsbook.exact.pools.hands import (
+    Either,
+    Groups,
+    Hand,
+    Many,
+    One,
+    cases,
+    each,
+    hand_of,
+    kinds,
+    size_of,
+    sizes,
+)
 from oddsbook.limits import MAX_POOL_SECONDS
 
 Cut = tuple[int, bool, bool]
@@ -66,7 +78,7 @@ def plan_kept(hand: Hand, cuts: Sequence[Cut], worth: Worth | None = None) -> Pl
 
 
 def _plan_case(groups: Groups, cuts: Sequence[Cut], score: Score) -> Plan:
-    return plan_endless(groups, ranks_left(cuts, sum(count for _, count in groups)), score)
+    return plan_endless(groups, ranks_left(cuts, size_of(groups)), score)
 
 
 def _plan_cases(pools: list[tuple[fmpq, Groups]] | None, cuts: Sequence[Cut], score: Score) -> Plan:
@@ -85,27 +97,27 @@ def _plan_any_size(hand: Hand, cuts: Sequence[Cut], score: Score) -> Plan:
     ranks, next_ranks = ranks_left(cuts, enough), ranks_left(cuts, enough + 1)
     if ranks.start != next_ranks.start:
         opposite = [(n, not highest, drop) for n, highest, drop in cuts]
-        plan = _plan_any_size(each(hand, lambda die: One(die.stretched(-1))), opposite, mirrored(score))
-        return Plan(plan.seconds, lambda: plan.run().stretched(-1))
+        turned = each(hand, lambda die: One(die.stretched(-1)))
+        return _plan_any_size(turned, opposite, mirrored(score)).negated()
 
     fewest, most = sizes(hand)
     keep, skip = ranks.stop == next_ranks.stop, ranks.start
     if keep and most == fewest and not ranks_left(cuts, fewest):
-        return Plan(0, lambda: UNIT)
+        return NO_DICE
     depth = ranks.stop if keep else enough - ranks.stop
     if keep and depth == skip:
-        keep, skip, depth = True, 0, 0
+        skip = depth = 0
     if keep and fewest == most and fewest - depth < depth:  # It is less work to drop the others.
         return _plan_any_size(hand, [(skip, True, True), (fewest - depth, False, True)], score)
     if sum(len(die.num) for die in kinds(hand)) > _MOST_VALUES:
-        return Plan(inf, lambda: NOTHING)
+        return OUT_OF_REACH
     small = cases(hand, enough - 1) if fewest < enough <= _MOST_LISTED else []
     if small is None or enough > max(fewest, _MOST_LISTED):
-        return Plan(inf, lambda: NOTHING)
+        return OUT_OF_REACH
     if keep and not depth:
         rest = Plan(0, lambda: UNIT.scaled(1 - sum(chance for chance, _ in small)))
     else:
-        seen = [(-p, hand_of(groups)) for p, groups in small if sum(n for _, n in groups) >= max(skip, depth)]
+        seen = [(-p, hand_of(groups)) for p, groups in small if size_of(groups) >= max(skip, depth)]
         rest = plan_by_marks(Either(((fmpq(1), hand), *seen)), skip, depth, keep, score)
     listed = _plan_cases(small, cuts, score)
     return Plan(rest.seconds + listed.seconds, lambda: rest.run() + listed.run())
@@ -116,8 +128,8 @@ def _scored(hand: Hand, worth: Worth) -> tuple[Hand, Score]:
     dice = kinds(hand)
     if not dice:
         return hand_of([]), None
-    low, high = min(die.body[0] for die in dice), max(die.body[1] for die in dice)
-    falls, rises = any(not die.down.is_one() for die in dice), any(not die.up.is_one() for die in dice)
+    low, high = min(die.shift for die in dice), max(die.top for die in dice)
+    falls, rises = any(not die.ends_below for die in dice), any(not die.ends_above for die in dice)
     low, high = min(low, worth.low - 1) if falls else low, max(high, worth.high + 1) if rises else high
     floor = worth.of(min(low, worth.low - 1)) == worth.of(min(low, worth.low - 1) - 1)
     ceiling = worth.of(max(high, worth.high + 1)) == worth.of(max(high, worth.high + 1) + 1)

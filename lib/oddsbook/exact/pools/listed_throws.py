@@ -9,7 +9,8 @@ from typing import Any
 from oddsbook.errors import OddsbookError, OutOfReach, quoted
 from oddsbook.exact.chances import Answer, mixture
 from oddsbook.exact.distribution import as_distribution
-from oddsbook.exact.pools.pool import Pool, Throw
+from oddsbook.exact.pools.kept_hands import Throw
+from oddsbook.exact.pools.pool import Pool
 from oddsbook.limits import MAX_LISTED_DEALS, MAX_LISTED_THROWS
 from oddsbook.model.faces import check_arguments, checked_result, is_die
 from oddsbook.model.one_deal import from_dice
@@ -98,7 +99,7 @@ def _check_number(sources: list[list[Any]]) -> None:
         raise OutOfReach(f"these can fall in {number:,} different ways, and the limit is {limit:,}.")
 
 
-def _throws(x: Any, *others: Any) -> Iterator[Throw]:
+def _throws(x: Any, *others: Any) -> Iterable[Throw]:
     """Yield the ways in which one die, one pool or the hands of one deal can fall."""
     if isinstance(x, Pool):
         return x._throws(*others)

@@ -1,6 +1,6 @@
 """What the modifiers do to a pool, exactly."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import comb, inf
 
@@ -22,6 +22,7 @@ from oddsbook.exact.pools.hands import (
     given,
     hand_of,
     kinds,
+    size_of,
     sizes,
     sum_of,
 )
@@ -185,16 +186,16 @@ def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]
     )
     if not all(die.is_finite for die in dice):
         raise too_many
-    result: dict[tuple[int, ...], fmpq] = {}
+    result: dict[tuple[int, ...], fmpq] = defaultdict(fmpq)
     if most < inf and (pools := cases(hand, int(most))):
-        supplies = [dice_of(groups, ranks_left(cuts, sum(n for _, n in groups))) for _, groups in pools]
+        supplies = [dice_of(groups, ranks_left(cuts, size_of(groups))) for _, groups in pools]
         if sum(map(count_hands, supplies)) > MAX_KEPT_HANDS * min(len(pools), 10):
             raise too_many
         for (chance, _), supply in zip(pools, supplies, strict=True):
             hands = list_hands(supply)
             throws = sum(hands.values())
             for kept, ways in hands.items():
-                result[kept] = result.get(kept, 0) + chance * ways / throws
+                result[kept] += chance * ways / throws
         return result
 
     # Let each value be one digit of a number. The sum of the kept dice then spells out their hand.
@@ -203,9 +204,7 @@ def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]
     if len(values) > 20 or base ** len(values) > 20 * MAX_KEPT_HANDS:
         raise too_many
     digits = {value: base**place for place, value in enumerate(values)}
-    spelt = each(
-        hand, lambda die: One(Law.of({digits[v]: w for v, w in die.weights().items()}, die.num.denom()))
-    )
+    spelt = each(hand, lambda die: One(die.mapped(digits.__getitem__)))
     law = plan_kept(spelt, cuts).checked()
     for number in law.weights():
         result[tuple(v for v in values for _ in range(number // digits[v] % base))] = law.weight(number)

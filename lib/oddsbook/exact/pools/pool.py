@@ -1,7 +1,7 @@
 """Pools of dice in Python: keep, drop, add up and count, find sets and straights."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from enum import Enum
 from typing import Any
@@ -14,7 +14,7 @@ from oddsbook.exact.odds import Odds
 from oddsbook.exact.pools import folds
 from oddsbook.exact.pools.hands import Hand, hand_of, sum_of
 from oddsbook.exact.pools.keep_and_drop import Worth, plan_kept, ranks_left
-from oddsbook.exact.pools.kept_hands import count_hands, list_hands
+from oddsbook.exact.pools.kept_hands import Throw, count_hands, each_throw
 from oddsbook.exact.pools.sweep import Dice, Kept, Supply
 from oddsbook.exact.vectors import Vector, Vectors
 from oddsbook.limits import MAX_SPAN
@@ -22,9 +22,6 @@ from oddsbook.model.faces import has_no_order, in_order, scale_of
 from oddsbook.model.one_deal import follows_hands, seats_of
 from oddsbook.model.picking import picked
 from oddsbook.model.throwable import Handful
-
-Throw = tuple[tuple[Any, ...], int]
-"""Some arguments for a function of a throw, and their weight."""
 
 _RANKING = (
     "Use numbers, bands, a dataclass with order=True, or an Enum, whose members rise in the order written."
@@ -164,17 +161,9 @@ class Pool(Handful):
         """Return at most how many `_throws` there are."""
         return count_hands(self._supply()) if len(self) else 1
 
-    def _throws(self, *_others: Any) -> Iterator[Throw]:
-        """Yield what this pool and those others can keep, in rising order."""
-        if not len(self):
-            yield ((),), 1
-            return
-        supply = self._supply()
-        hands = list_hands(supply)
-        places = {face: place for place, face in enumerate(supply.faces)}
-        rank: Any = None if self._is_numbers() else lambda hand: [places[face] for face in hand]
-        for hand in sorted(hands, key=rank):
-            yield (hand,), hands[hand]
+    def _throws(self, *others: Any) -> Iterable[Throw]:
+        """Return what this pool and those others can keep. If it keeps nothing, its dice may be endless."""
+        return each_throw(self._supply(*others)) if others or len(self) else [(((),), 1)]
 
     def weights(self) -> dict[tuple[Any, ...], int]:
         """Return each hand that can be kept, as a tuple, lowest die first, with its whole-number weight."""
