@@ -177,6 +177,13 @@ def test_subs_drops_a_face_of_weight_0_and_takes_a_polynomial():
         FAIR_FROM_BENT.subs({p: 1}).chance("H")
 
 
+def test_subs_warns_of_a_symbol_that_only_shares_its_name_with_the_dies():
+    namesake = sympy.Symbol("p", positive=True)
+    with pytest.warns(ob.ReadingWarning, match="not the p that was given"):
+        assert COIN.subs({namesake: 1}) == COIN
+    assert COIN.subs({namesake: 0, p: 1}) == ob.die(["H"])
+
+
 def test_a_die_with_symbols_shows_its_formulas_and_keeps_names_as_text():
     assert repr(COIN) == "2 outcomes\nH  p\nT  1 - p" and list(COIN.table()["fraction"]) == [p, 1 - p]
     assert "&lt;b&gt;" in ob.die({"<b>": p, "x": 1})._repr_html_()
@@ -202,6 +209,7 @@ def test_a_die_with_symbols_shows_its_formulas_and_keeps_names_as_text():
         (lambda: FAIR_FROM_BENT.total().exactly(0), "subs"),
         (lambda: ob.Rule(COIN, 0, lambda *_: Choose({1: Stop(1), 2: Stop(2)})).best(), "subs"),
         (lambda: HEADS.explode(), "Rule"),
+        (lambda: COIN.bands({"low": 1, "high": None}), "not numbers"),
         (lambda: ob.die({1: sympy.sqrt(p), 2: 1}), "face 1 must be a polynomial"),
         (lambda: ob.die({1: sympy.exp(p), 2: 1}), "polynomial"),
         (lambda: ob.die({1: 2**p, 2: 1}), "polynomial"),

@@ -104,9 +104,9 @@ class Odds(Throwable):
 
         band = band_of(tops)
         edges = [top for top in tops.values() if top is not None]
+        below = [Fraction(0), *map(self.at_most, edges), Fraction(1)]  # This refuses names and tuples.
         if self.has_symbols:
             return mixture(self.map(band).formal_weights(), list(tops))
-        below = [Fraction(0), *map(self.at_most, edges), Fraction(1)]
         ends = zip([*edges, max(edges, default=0) + 1], pairwise(below), strict=True)
         return mixture({band(top): b - a for top, (a, b) in ends if b > a}, list(tops))
 

@@ -111,6 +111,11 @@ class Ratio:
             return to_fraction(self.top.leading_coefficient())
         return None
 
+    def symbols(self) -> set[sympy.Symbol]:
+        """Return the symbols that the value depends on."""
+        degrees = zip(_symbols, self.top.degrees(), self.bottom.degrees(), strict=False)
+        return {symbol for symbol, above, below in degrees if above > 0 or below > 0}
+
     def seconds(self) -> float:
         """Estimate the time for one sum or product of ratios like this one."""
         terms = len(self.top) + len(self.bottom)

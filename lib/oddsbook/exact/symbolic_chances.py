@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import sympy
 
-from oddsbook.errors import OddsbookError, needs_numbers
+from oddsbook.errors import OddsbookError, needs_numbers, warn_reading
 from oddsbook.exact.chances import Answer, Chances, gathered, held
 from oddsbook.exact.cost import check_work
 from oddsbook.exact.odds import ROWS
@@ -62,8 +62,12 @@ class SymbolicChances(Chances):
         """Return the die with a whole number or a `Fraction` in the place of each of these symbols.
 
         A face whose weight is then 0 is dropped. A polynomial in other symbols may be given too.
+
+        A symbol that the die does not have is passed over, so one mapping can serve several dice. If the die
+        has another symbol of the same name, there is a warning.
         """
         ratios = checked_values(values)
+        self._point_out_namesakes(ratios)
         conditions = frozenset[Condition]().union(*(weight.conditions for weight in self._weights.values()))
         still_open = [each for condition in conditions for each in _checked(condition, ratios, values)]
         chances = {outcome: weight.subs(ratios) for outcome, weight in self._weights.items()}
@@ -71,6 +75,15 @@ class SymbolicChances(Chances):
         if still_open or None in numbers.values():
             return held({outcome: chances[outcome].provided(*still_open) for outcome in numbers}, self._scale)
         return held(numbers, self._scale)
+
+    def _point_out_namesakes(self, given: Mapping[sympy.Symbol, Ratio]) -> None:
+        names = set(map(str, given))
+        for symbol in {symbol for weight in self._weights.values() for symbol in weight.symbols()}:
+            if symbol not in given and str(symbol) in names:
+                warn_reading(
+                    f"the {symbol} of this die is not the {symbol} that was given, so it stays. SymPy tells "
+                    "symbols apart by their assumptions, such as positive=True."
+                )
 
     def table(self) -> pd.DataFrame:
         """Return a row for each outcome, with its chance as a `fraction` of polynomials."""

@@ -59,6 +59,18 @@ def test_the_method_for_large_pools_agrees_on_small_ones(dice, skip, depth):
         assert ob.Distribution(plan_by_marks(hand, skip, depth, True, None).run()) == kept
 
 
+def test_fractions_add_up_in_every_run_of_ranks():
+    dice = [(Fraction(1, 2), 1, Fraction(7, 3))] * 2 + [(Fraction(-1, 6), 2)]
+    for pool, part in windows(dice):
+        assert pool.sum() == ob.die(sum(sorted(throw)[part]) for throw in product(*dice))
+
+
+def test_whole_hands_of_like_dice_are_listed_in_rising_order():
+    faces = (-2, 0, 0, 7)
+    expected = Counter(tuple(sorted(throw)) for throw in product(faces, repeat=4))
+    assert list(ob.pool(4, ob.die(faces)).weights().items()) == sorted(expected.items())
+
+
 def test_pools_say_what_notation_says():
     assert (ob.pool(2, d6) + ob.pool([ob.d(8), ob.d(10)])).keep_highest(2).sum().mean() == Fraction(527, 45)
     assert ob.pool(4, d6.explode()).drop_lowest().sum().mean() == Fraction(2783, 185)

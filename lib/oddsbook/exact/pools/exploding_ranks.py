@@ -6,8 +6,9 @@ fewer than k are at least v. Dropping the highest dice as well takes a second ma
 """
 
 from functools import cache, reduce
-from itertools import product
+from itertools import pairwise, product
 from math import inf
+from operator import sub
 
 from flint import fmpq, fmpq_poly
 
@@ -114,10 +115,10 @@ def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -
         if not depth:
             return by_lower_mark(values[0])[0]
         terms = []
-        for value, following in zip(values, [*values[1:], values[-1] + 1], strict=True):
+        for value, following in pairwise([*values, values[-1] + 1]):
             if value <= ceiling:
                 term, each = NOTHING, worth(value)
-                changes = [a - b for a, b in zip(by_lower_mark(following), by_lower_mark(value), strict=True)]
+                changes = list(map(sub, by_lower_mark(following), by_lower_mark(value)))
                 for change in changes if keep else reversed(changes):
                     term = term * each + change
                 terms.append(term * each if keep else term.scaled(-1) / each**depth)

@@ -1,6 +1,7 @@
 """Keeping and dropping dice: which ranks are left, and the cheapest exact way to their sum."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -128,31 +129,29 @@ def _scored(hand: Hand, worth: Worth) -> tuple[Hand, Score]:
     dice = kinds(hand)
     if not dice:
         return hand_of([]), None
-    low, high = min(die.shift for die in dice), max(die.top for die in dice)
-    falls, rises = any(not die.ends_below for die in dice), any(not die.ends_above for die in dice)
-    low, high = min(low, worth.low - 1) if falls else low, max(high, worth.high + 1) if rises else high
-    floor = worth.of(min(low, worth.low - 1)) == worth.of(min(low, worth.low - 1) - 1)
-    ceiling = worth.of(max(high, worth.high + 1)) == worth.of(max(high, worth.high + 1) + 1)
-    low = min(max(low, worth.low - 1), high) if floor else low
-    high = max(min(high, worth.high + 1), low) if ceiling else high
+    low = min(die.shift for die in dice)
+    high = max(die.top for die in dice)
+    far_below = min(low, worth.low - 1)
+    far_above = max(high, worth.high + 1)
+    if not all(die.ends_below for die in dice):
+        low = far_below
+    if not all(die.ends_above for die in dice):
+        high = far_above
+    has_floor = worth.of(far_below) == worth.of(far_below - 1)
+    has_ceiling = worth.of(far_above) == worth.of(far_above + 1)
+    if has_floor:
+        low = min(max(low, worth.low - 1), high)
+    if has_ceiling:
+        high = max(min(high, worth.high + 1), low)
     check_seconds((high - low) * timings.SCORING_A_FACE * len(dice))
-
-    score: dict[int, Law] = {}
-    runs: list[list[int]] = []
-    for value in range(low, high + 1):
-        law = worth.of(value)
-        if runs and law == score[runs[-1][0]]:
-            runs[-1][1] = value
-        else:
-            score[value] = law
-            runs.append([value, value])
+    score = {next(run): law for law, run in groupby(range(low, high + 1), worth.of)}
 
     def merged(die: Law) -> Hand:
-        weights = {first: die.mass_below(last + 1) - die.mass_below(first) for first, last in runs}
-        weights[low] += die.mass_below(low) if floor else 0
-        weights[runs[-1][0]] += 1 - die.mass_below(high + 1) if ceiling else 0
-        below = NOTHING if floor else die.part(None, low - 1)
-        above = NOTHING if ceiling else die.part(high + 1)
+        """Move the chance of each run of values to its first. A floor or a ceiling takes all beyond it."""
+        below = NOTHING if has_floor else die.part(None, low - 1)
+        above = NOTHING if has_ceiling else die.part(high + 1)
+        edges = [below.mass, *map(die.mass_below, list(score)[1:]), 1 - above.mass]
+        weights = {first: end - start for first, (start, end) in zip(score, pairwise(edges), strict=True)}
         return One(below + Law.of(weights) + above)
 
     return each(hand, merged), score
