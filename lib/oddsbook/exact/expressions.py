@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from flint import fmpq_poly
+
 from oddsbook.errors import OutOfReach
 from oddsbook.exact import Distribution, d, highest, lowest, timings
 from oddsbook.exact.cost import check_seconds, check_size
@@ -75,7 +77,12 @@ def _everyday(text: str) -> Law | None:
     die = _EVERYDAY_DICE.get(found["sides"])
     if die is None or kept > count:
         return None
-    law = Law(count, die.num**count) if kept == count else highest_alike(die, count, kept)
+    if kept == count:
+        law = Law(count, die.num**count)
+    elif kept == 1:  # No die is above v in v**count of the throws.
+        law = Law(1, fmpq_poly([(v + 1) ** count - v**count for v in range(die.top)], die.top**count))
+    else:
+        law = highest_alike(die, count, kept)
     return law.shifted(int(found["bonus"])) if found["bonus"] else law
 
 

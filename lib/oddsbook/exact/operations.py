@@ -8,10 +8,10 @@ numerator, with nothing cut off.
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import accumulate, pairwise
-from operator import mul
+from itertools import accumulate
+from operator import mul, sub
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -136,14 +136,25 @@ def product_denominator(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
     return result
 
 
-def _cumulative(law: Law, low: int, high: int) -> tuple[Iterator[fmpz], fmpz]:
-    """Return the weights of everything up to `low - 1`, `low`, ..., `high`, over one denominator."""
-    terms = law.window(low, high).left_shift(1) + law.mass_below(low)
-    return accumulate(padded(terms, high + 2 - low)), terms.denom()
+def window_of_highest(groups: Iterable[tuple[Law, int]], low: int, high: int) -> fmpq_poly:
+    """Return the weights from `low` to `high` of the highest of so many of each die.
+
+    No die is above a value with the product of the chances that each is not.
+    """
+    check_size(high - low)
+    products = [1] * (high + 2 - low)  # For `low - 1`, `low`, ..., `high`.
+    scale = fmpz(1)
+    for die, count in groups:
+        terms = die.window(low, high).left_shift(1) + die.mass_below(low)
+        scale *= terms.denom() ** count
+        check_size(high - low, scale.bit_length())
+        at_most = accumulate(padded(terms, len(products)))
+        products = [so_far * weight**count for so_far, weight in zip(products, at_most, strict=True)]
+    return fmpq_poly(list(map(sub, products[1:], products)), scale)
 
 
 def higher(x: Law, y: Law) -> Law:
-    """Return the law of the higher of two independent outcomes: their cumulative weights multiply."""
+    """Return the law of the higher of two independent outcomes."""
     for a, b in ((x, y), (y, x)):
         if a.ends_below and b.ends_above and a.shift >= b.top:
             return a.scaled(b.mass)
@@ -153,10 +164,7 @@ def higher(x: Law, y: Law) -> Law:
     margin = up.degree() + down.degree()
     low = max(floors, default=min(x.shift, y.shift) - 1) - margin
     high = max(x.top, y.top) + 1 + margin
-    (xs, x_scale), (ys, y_scale) = _cumulative(x, low, high), _cumulative(y, low, high)
-    check_size(high - low, x_scale.bit_length() + y_scale.bit_length())
-    terms = [b - a for a, b in pairwise(map(mul, xs, ys))]
-    return Law.from_terms(low, fmpq_poly(terms, x_scale * y_scale), len(terms), up, down)
+    return Law.from_terms(low, window_of_highest([(x, 1), (y, 1)], low, high), high + 1 - low, up, down)
 
 
 def _strided_denominator(den: fmpq_poly, divisor: int) -> fmpq_poly:

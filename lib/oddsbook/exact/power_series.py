@@ -36,7 +36,7 @@ def every(poly: fmpq_poly, step: int, first: int = 0) -> fmpq_poly:
 
 def padded(poly: fmpq_poly, length: int) -> list[fmpz]:
     """Return the coefficients of the numerator, followed by zeros up to this length."""
-    return poly.numer().coeffs() + [fmpz(0)] * (length - len(poly))
+    return poly.numer().coeffs() + [fmpz(0)] * max(length - len(poly), 0)
 
 
 def stride(poly: fmpq_poly) -> int:

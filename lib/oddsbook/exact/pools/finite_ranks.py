@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate
 from math import inf, lcm, log2, prod
-from operator import sub
 from typing import NamedTuple
 
 from flint import fmpq_poly, fmpz, fmpz_poly
@@ -17,7 +16,7 @@ from oddsbook.exact import power_series as series
 from oddsbook.exact import timings
 from oddsbook.exact.cost import bits, check_seconds
 from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
-from oddsbook.exact.operations import higher
+from oddsbook.exact.operations import window_of_highest
 from oddsbook.exact.pools.hands import Groups, size_of
 from oddsbook.exact.pools.sweep import Dice, Kept, Left
 from oddsbook.limits import MAX_BITS, MAX_SPAN
@@ -104,7 +103,9 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
 
 
 def _highest(groups: Groups) -> Law:
-    return reduce(higher, (highest_alike(die, count, 1) for die, count in groups))
+    low = max(die.shift for die, _ in groups)
+    high = max(die.top for die, _ in groups)
+    return Law.reduced(low, window_of_highest(groups, low, high))
 
 
 def highest_alike(die: Law, count: int, kept: int) -> Law:
@@ -114,9 +115,6 @@ def highest_alike(die: Law, count: int, kept: int) -> Law:
     least v. The sum is then `kept * v`, plus what those dice exceed v by.
     """
     faces = die.num.numer()
-    if kept == 1:  # No die is above a value with the product of the chances that each is not.
-        powers = [below**count for below in accumulate(faces.coeffs())]
-        return Law(die.shift, fmpq_poly(list(map(sub, powers, [0, *powers])), powers[-1]))
     ways = list(accumulate(range(1, kept), lambda way, j: way * (count + 1 - j) // j, initial=1))
 
     def few_above(below: fmpz) -> fmpz_poly:

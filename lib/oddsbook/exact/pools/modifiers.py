@@ -46,7 +46,7 @@ def law_of_die(die: DieType) -> Law:
 
 def _tries(again: fmpq) -> Law:
     """Return the law of how many times in a row something happens that has this chance."""
-    return Law.reduced(0, fmpq_poly([1 - again]), fmpq_poly([1, -again]))
+    return Law(0, fmpq_poly([1 - again]), fmpq_poly([1, -again]))
 
 
 def _passing(law: Law, threshold: Threshold) -> Law:
