@@ -22,6 +22,8 @@ from oddsbook.model.one_deal import follows_hands
 
 Weight = int | Fraction | float
 
+_SMALL = MAX_SPAN // 2  # One Distribution can hold all faces that are nearer to 0 than this.
+
 
 def d(sides: int) -> Distribution:
     """Return a fair die with the faces 1 to `sides`.
@@ -72,9 +74,11 @@ def counted(faces: Any) -> Iterable[tuple[Any, Any]]:
 
 
 def _is_plain(weights: dict[Any, Any]) -> bool:
-    """Say whether these are whole numbers near together, with whole weights above 0."""
-    kinds = {*map(type, weights), *map(type, weights.values())}
-    return kinds == {int} and min(weights.values()) > 0 and max(weights) - min(weights) <= MAX_SPAN
+    """Say whether these are small whole numbers, with whole weights above 0."""
+    for face, weight in weights.items():
+        if not (type(face) is type(weight) is int and weight > 0 and abs(face) < _SMALL):
+            return False
+    return len(weights) > 0
 
 
 def is_column(table: Any) -> bool:
