@@ -121,19 +121,13 @@ class Chances(Odds):
         """Return the die that is thrown afresh on `faces`: until it shows another face, or just `once`."""
         check_once(once)
         again = picked(self._weights, faces, self._scale)
-        if len(again) == len(self._weights) and not once:
-            raise OddsbookError("this reroll never stops, because every face of the die is rerolled.")
         kept = {face: weight for face, weight in self._weights.items() if face not in again}
-        if not (once and again):
-            return held(kept, self._scale)
-        afresh = self._total - sum(kept.values())
-        return held(
-            {
-                face: kept.get(face, 0) * self._total + afresh * weight
-                for face, weight in self._weights.items()
-            },
-            self._scale,
-        )
+        if once:
+            afresh = self._total - sum(kept.values())
+            kept = {face: kept.get(face, 0) * self._total + afresh * w for face, w in self._weights.items()}
+        if not kept:
+            raise OddsbookError("this reroll never stops, because every face of the die is rerolled.")
+        return held(kept, self._scale)
 
     def explode(self, on: Any = None) -> Answer:
         """Refuse, with the way round: only a `Distribution` can have an endless tail."""
@@ -315,29 +309,23 @@ def check_outcomes(number: int) -> None:
 
 
 def mixture(results: Mapping[Any, Any], scale: Sequence[Hashable] = ()) -> Answer:
-    """Return the chances of picking one of `results` by its weight, and throwing it if it is a die.
-
-    This is where the kind of answer is settled: a `Distribution` if one can hold it, and else a `Chances`.
-    """
-    kinds = set(map(type, results))
-    if _are_symbolic(results) or (kinds != {int} and any(is_die(x) and x.has_symbols for x in results)):
+    """Return the chances of picking one of `results` by its weight, and throwing it if it is a die."""
+    dice = list(filter(is_die, results))
+    if not dice:
+        return held(results, scale)
+    if _are_symbolic(results) or any(die.has_symbols for die in dice):
         return _with_symbols().mixed(results, scale)
-    weights = {result: weight for result, weight in _whole_weights(results).items() if weight}
-    kinds = set(map(type, weights))
-    if kinds == {int} and max(weights) - min(weights) <= MAX_SPAN:
-        return distribution_of(weights)
-    over = sum(weights.values())
-    if kinds in ({Distribution}, {int, Distribution}):
+    weights = _whole_weights(results)
+    if set(map(type, weights)) <= {int, Distribution}:
+        over = sum(weights.values())
         laws = [law_of(as_distribution(x)).scaled(fmpq(weight, over)) for x, weight in weights.items()]
         ends = [end for law in laws for end in law.body]
         tails = {Law(0, side) for law in laws if not law.is_finite for side in (law.up, law.down)}
         terms = sum(len(tail.num) for tail in tails)
         length = sum(bits(tail.num) for tail in tails)
         check_work(timings.mixing_tails(terms, length), "these dice have too many different endless tails")
-        if max(ends) - min(ends) <= MAX_SPAN or not all(law.is_finite for law in laws):
+        if tails or max(ends) - min(ends) <= MAX_SPAN:
             return Distribution(total(laws))
-    if not any(map(is_die, weights)):
-        return Chances(weights, scale)
     tables = [result.weights() if is_die(result) else {result: 1} for result in weights]
     over = math.lcm(*(sum(table.values()) for table in tables))
     thrown: Counter[Any] = Counter()
@@ -349,12 +337,17 @@ def mixture(results: Mapping[Any, Any], scale: Sequence[Hashable] = ()) -> Answe
 
 
 def held(chances: Mapping[Any, Any], scale: Sequence[Hashable] = ()) -> Answer:
-    """Return the answer whose outcomes are these keys, untouched. A die among them is not thrown."""
+    """Return the answer whose outcomes are these keys, untouched. A die among them is not thrown.
+
+    This is where the kind of answer is settled: a `Distribution` if one can hold it, and else a `Chances`.
+    """
     if _are_symbolic(chances):
-        return _with_symbols().SymbolicChances(chances, scale)
-    if set(map(type, chances)) == {int}:
-        return mixture(chances)
-    return Chances(_whole_weights(chances), scale)
+        possible = {outcome: weight for outcome, weight in chances.items() if weight}
+        return _with_symbols().SymbolicChances(possible, scale)
+    weights = _whole_weights(chances)
+    if set(map(type, weights)) == {int} and max(weights) - min(weights) <= MAX_SPAN:
+        return distribution_of(weights)
+    return Chances(weights, scale)
 
 
 def gathered(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -389,11 +382,10 @@ def _with_symbols() -> Any:
     return symbolic_chances
 
 
-def _whole_weights(weights: Mapping[Any, Any]) -> Mapping[Any, int]:
-    if set(map(type, weights.values())) == {int}:
-        return weights
+def _whole_weights(weights: Mapping[Any, Any]) -> dict[Any, int]:
+    """Return whole numbers in the same proportions, without the keys whose weight is 0."""
     over = math.lcm(*{weight.denominator for weight in weights.values()})
-    return {key: weight.numerator * (over // weight.denominator) for key, weight in weights.items()}
+    return {key: w.numerator * (over // w.denominator) for key, w in weights.items() if w}
 
 
 def _operand(value: Any) -> Answer:

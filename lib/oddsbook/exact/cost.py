@@ -1,8 +1,10 @@
 """The limits of exact arithmetic, checked from an estimate before the work is done."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 
-from flint import fmpq_poly
+from flint import fmpq_poly, fmpz_poly
 
 from oddsbook.errors import OutOfReach
 from oddsbook.limits import MAX_BITS, MAX_PAIRS, MAX_POOL_SECONDS, MAX_SECONDS, MAX_SPAN, MAX_TAIL_DEGREE
@@ -16,6 +18,17 @@ def bits(poly: fmpq_poly) -> float:
 def multisets(faces: int, dice: int) -> int:
     """Return how many hands so many dice can make, or some number past every limit if that is enormous."""
     return math.comb(faces + dice - 1, min(dice, faces - 1, 40))
+
+
+def selections(copies: Iterable[int], length: int) -> fmpz_poly:
+    """Return how many different selections there are of each size below `length`, as coefficients.
+
+    They are made from so many `copies` of each kind of thing.
+    """
+    ways = fmpz_poly([1])
+    for number, kinds in Counter(copies).items():
+        ways = ways.mul_low(fmpz_poly([1] * min(number + 1, length)).pow_trunc(kinds, length), length)
+    return ways
 
 
 def check_size(span: int, bits_each: float = 0) -> None:

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from oddsbook.errors import OddsbookError, OutOfReach, quoted, warn_reading, whole
 from oddsbook.exact import operations
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, to_fmpq, to_fraction, written
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law, certain, to_fmpq, to_fraction, written
 from oddsbook.exact.odds import ROWS, Odds, check_once, is_yes_or_no, random_shares, table_of
 from oddsbook.exact.power_series import reverse
 from oddsbook.exact.rows import screenful
@@ -437,7 +437,7 @@ def as_distribution(value: object, name: str = "a die") -> Distribution:
     if isinstance(value, Distribution):
         return value
     if isinstance(value, numbers.Number):
-        return Distribution(UNIT.shifted(whole(value, "a number used with dice")))
+        return Distribution(certain(whole(value, "a number used with dice")))
     if _is_table(value):
         raise OddsbookError(
             f"{name} must be a Distribution here, not a Chances. Turn its outcomes into numbers with map or "

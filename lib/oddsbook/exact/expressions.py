@@ -15,9 +15,9 @@ from oddsbook.errors import OutOfReach
 from oddsbook.exact import Distribution, d, highest, lowest, timings
 from oddsbook.exact.cost import check_seconds, check_size
 from oddsbook.exact.distribution import law_of
-from oddsbook.exact.generating_function import UNIT, Law, added_up
+from oddsbook.exact.generating_function import Law, added_up, certain
 from oddsbook.exact.pools.finite_ranks import highest_alike
-from oddsbook.exact.pools.hands import Both, Hand, Many, One, bulk, sum_of
+from oddsbook.exact.pools.hands import Hand, Together, bulk, sum_of
 from oddsbook.exact.pools.modifiers import Modified, law_of_die
 from oddsbook.notation.bounds import reach
 from oddsbook.notation.messages import pointed, refusal
@@ -89,7 +89,7 @@ def _everyday(text: str) -> Law | None:
 def _combined(node: Node, values: list[Distribution]) -> Distribution:
     """Work out a part that is not a roll, from the values of its operands."""
     if isinstance(node, Number):
-        return Distribution(Law(node.value, UNIT.num))
+        return Distribution(certain(node.value))
     if isinstance(node, Call):
         return _FUNCTIONS[node.name](*values)
     if isinstance(node, Comparison):
@@ -159,7 +159,8 @@ class _Planner:
             parts.append(part)
             terms += part.terms * (terms + 1 if sign == "*" else 1)
             bits += part.bits
-            passes += sign not in "+-"
+            if sign not in "+-":
+                passes += 1
         if terms > _FEW_TERMS:
             low, high = reach(node)
             terms = min(terms, 1e30 if isinstance(node, Comparison) else high - low, 1e30)
@@ -186,9 +187,9 @@ class _Planner:
         return _Part(terms, bits, solve)
 
     def _sum(self, hand: Hand) -> Distribution:
-        if isinstance(hand, Many) and not hand.number.is_finite and len(self._text) < _SHORT:
+        if isinstance(hand, Together) and not hand.times.is_finite and len(self._text) < _SHORT:
             # This may have an exact mean and irrational chances, and `@` leaves those unbuilt.
-            return Distribution(hand.number) @ Distribution(sum_of(hand.hand))
+            return Distribution(hand.times) @ Distribution(sum_of(Together(hand.hands)))
         return Distribution(sum_of(hand))
 
     def _modified(self, roll: Roll) -> Modified:
@@ -202,16 +203,16 @@ class _Planner:
         if roll.number is None:
             return Modified(self._members(roll), roll, plain)
         if isinstance(roll.number, Number):
-            return Modified(Many(Law(roll.number.value, UNIT.num), One(plain)), roll, plain)
+            return Modified(Together([plain], certain(roll.number.value)), roll, plain)
         counts, bits, solve = self.plan(roll.number)  # Each count adds at least one term to the answer.
         check_size(int(counts) * (1 if roll.success or roll.steps else plain.num.degree()), counts)
         keeps = any(isinstance(step, Keep) for step in roll.steps)
         self._spend(counts * timings.each_number_of_dice(bits, keeps))
-        return Modified(Many(law_of(solve()), One(plain)), roll, plain)
+        return Modified(Together([plain], law_of(solve())), roll, plain)
 
     def _members(self, roll: Roll) -> Hand:
         hands = []
         for member in roll.members:
             inner = loose(member)
-            hands.append(self._modified(inner).loose() if inner else One(law_of(self.plan(member).solve())))
-        return Both(tuple(hands))
+            hands.append(self._modified(inner).loose() if inner else law_of(self.plan(member).solve()))
+        return Together(hands)

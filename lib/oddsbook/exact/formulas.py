@@ -102,6 +102,6 @@ def _through(points: list[tuple[fmpq, fmpq]]) -> Iterator[tuple[fmpq_poly, fmpq_
     yield now
     while now[0].degree() > 0:
         quotient, rest = divmod(before[0], now[0])
-        scale = rest[rest.degree()] if rest else 1
+        scale = rest.leading_coefficient() or 1
         before, now = now, (rest / scale, (before[1] - quotient * now[1]) / scale)
         yield now

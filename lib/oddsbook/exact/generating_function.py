@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import mul
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from flint import ctx, fmpq, fmpq_poly, fmpz
@@ -76,20 +77,10 @@ class Law:
             terms[outcome - low] = weight
         return cls.reduced(low, fmpq_poly(terms) / over)
 
-    @classmethod
-    def from_terms(cls, low: int, terms: fmpq_poly, length: int, up: fmpq_poly, down: fmpq_poly) -> "Law":
-        """Return the law with denominators `up` and `down` whose `length` weights from `low` on are `terms`.
-
-        The first and the last `up.degree() + down.degree()` weights must already lie in the tails.
-        """
-        margin = up.degree() + down.degree()
-        num = terms.mul_low(up * reverse(down), length).right_shift(margin)
-        return cls.reduced(low + up.degree(), num, up, down)
-
     # What it is
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Law) and self._parts() == other._parts()
+        return isinstance(other, Law) and self.shift == other.shift and self.polys == other.polys
 
     def __hash__(self) -> int:
         ends = (self.num[0], self.num[len(self.num) // 2], self.num[len(self.num) - 1])
@@ -99,11 +90,18 @@ class Law:
         return not self.num.is_zero()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        shift, *polys = self._parts()
-        return _restore, (shift, *(([int(c) for c in p.numer().coeffs()], int(p.denom())) for p in polys))
+        polys = [(list(map(int, poly.numer().coeffs())), int(poly.denom())) for poly in self.polys]
+        return _restore, (self.shift, *polys)
 
-    def _parts(self) -> tuple[int, fmpq_poly, fmpq_poly, fmpq_poly]:
-        return self.shift, self.num, self.up, self.down
+    @property
+    def polys(self) -> tuple[fmpq_poly, fmpq_poly, fmpq_poly]:
+        """The numerator, and the two denominators."""
+        return self.num, self.up, self.down
+
+    @property
+    def tail_degree(self) -> int:
+        """The degree of the two denominators together."""
+        return self.up.degree() + self.down.degree()
 
     @property
     def top(self) -> int:
@@ -147,9 +145,8 @@ class Law:
             return UNIT.scaled(self.mass)
         if factor < 0:
             return Law(-self.top, reverse(self.num), self.down, self.up).stretched(-factor)
-        polys = self.num, self.up, self.down
-        check_size(factor * max(poly.degree() for poly in polys))
-        return Law(self.shift * factor, *(p if p.degree() == 0 else inflate(p, factor) for p in polys))
+        check_size(factor * max(poly.degree() for poly in self.polys))
+        return Law(self.shift * factor, *(inflate(poly, factor) for poly in self.polys))
 
     def mapped(self, function: Callable[[int], int]) -> "Law":
         """Return the finite law with `function` applied to every outcome."""
@@ -157,6 +154,11 @@ class Law:
         for outcome, weight in self.weights().items():
             results[function(outcome)] += weight
         return Law.of(results, self.num.denom())
+
+    def replaced(self, die_for: Callable[[int], "Law"]) -> "Law":
+        """Return the finite law with a die thrown in the place of each outcome."""
+        over = self.num.denom()
+        return total(die_for(outcome).scaled(fmpq(ways, over)) for outcome, ways in self.weights().items())
 
     def over(self, up: fmpq_poly, down: fmpq_poly) -> "Law":
         """Return the finite law that this one becomes when multiplied by multiples of its denominators."""
@@ -188,20 +190,16 @@ class Law:
             return Law(self.shift + other.shift, self.num * other.num)
         for mine, theirs in ((self.up, other.up), (self.down, other.down)):
             check_size(mine.degree() + theirs.degree(), bits(mine) + bits(theirs))
-        return Law.reduced(
-            self.shift + other.shift, self.num * other.num, self.up * other.up, self.down * other.down
-        )
+        return Law.reduced(self.shift + other.shift, *map(mul, self.polys, other.polys))
 
     def check_power(self, count: int) -> None:
         """Refuse now if the sum of `count` of these would be past the limits."""
-        for poly in (self.num, self.up, self.down):
+        for poly in self.polys:
             check_size(count * poly.degree(), min(count, 10**18) * bits(poly))
 
     def __pow__(self, count: int) -> "Law":
         self.check_power(count)
-        return Law(
-            self.shift * count, *(p if p.is_one() else p**count for p in (self.num, self.up, self.down))
-        )
+        return Law(self.shift * count, *(p if p.is_one() else p**count for p in self.polys))
 
     def __truediv__(self, other: "Law") -> "Law":
         """Divide by a law that does not wind round 0 on the unit circle, as `1 - q` with `q.mass < 1`."""
@@ -298,6 +296,11 @@ NOTHING = Law(0, ZERO)
 UNIT = Law(0, ONE)
 
 
+def certain(outcome: int) -> Law:
+    """Return the law of a die that always shows `outcome`."""
+    return Law(outcome, ONE)
+
+
 def added_up(terms: Sequence[Term]) -> Term:
     """Add half to half, which keeps the two sides of each addition alike in size."""
     half = len(terms) // 2
@@ -348,7 +351,7 @@ def _restore(shift: int, *polys: tuple[list[int], int]) -> Law:
 def _roots_all_outside(poly: fmpq_poly) -> bool:
     """The Schur-Cohn test (Cohn, 1922)."""
     while poly.degree() > 0:
-        ratio = poly[poly.degree()] / poly[0]
+        ratio = poly.leading_coefficient() / poly[0]
         if abs(ratio) >= 1:
             return False
         poly = poly - reverse(poly) * ratio

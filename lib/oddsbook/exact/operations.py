@@ -8,8 +8,8 @@ numerator, with nothing cut off.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, reduce
 from itertools import accumulate
 from operator import mul, sub
 
@@ -18,8 +18,8 @@ from flint import fmpq, fmpq_poly, fmpz
 from oddsbook.errors import OddsbookError, OutOfReach
 from oddsbook.exact import timings
 from oddsbook.exact.cost import bits, check_pairs, check_size, check_tail_degree, check_work
-from oddsbook.exact.generating_function import UNIT, Law, total
-from oddsbook.exact.power_series import ONE, Series, every, growth, inflate, lcm, padded, stride
+from oddsbook.exact.generating_function import UNIT, Law
+from oddsbook.exact.power_series import ONE, Series, growth, inflate, lcm, padded, reverse
 
 
 def _substitute(poly: fmpq_poly, law: Law) -> Law:
@@ -37,12 +37,11 @@ def random_sum(count: Law, each: Law) -> Law:
     most = max(count.num.degree(), count.up.degree())
     if most == 0:
         return each**count.shift
-    reach = max(each.top, 0) - min(each.shift, 0) + each.up.degree() + each.down.degree()
+    reach = max(each.top, 0) - min(each.shift, 0) + each.tail_degree
     each.check_power(count.shift)
-    size = (count.shift + most) * max(map(bits, (each.num, each.up, each.down))) + bits(count.num)
+    size = (count.shift + most) * max(map(bits, each.polys)) + bits(count.num)
     check_size(most * reach + count.shift * each.num.degree(), size)
-    if not each.is_finite:
-        check_tail_degree(most * (each.up.degree() + each.down.degree()))
+    check_tail_degree(most * each.tail_degree)
     top = each**count.shift * _substitute(count.num, each)
     return top if count.is_finite else top / _substitute(count.up, each)
 
@@ -59,8 +58,8 @@ def product(x: Law, y: Law) -> Law:
     check_size(max(corners) - min(corners), bits(x.num) + bits(y.num))
     factors = y.weights()
     if not x.is_finite:
-        check_tail_degree(sum(map(abs, factors)) * (x.up.degree() + x.down.degree()))
-        return total(x.stretched(k).scaled(fmpq(w, y.num.denom())) for k, w in factors.items())
+        check_tail_degree(sum(map(abs, factors)) * x.tail_degree)
+        return y.replaced(x.stretched)
     outcomes = x.weights()
     check_pairs(len(outcomes), len(factors))
     products: Counter[int] = Counter()
@@ -83,12 +82,12 @@ def quotient(x: Law, y: Law) -> Law:
         far = max(map(abs, x.body)) + 1
         beyond = {-far: y.mass_below(1 - far), far: y.mass - y.mass_below(far)}
         y = y.part(1 - far, far - 1) + Law.of(beyond)
-    divisors = y.weights()
+    divisors = len(y.weights())
     if x.is_finite:
-        check_pairs(len(x.weights()), len(divisors))
-    elif len(divisors) > 1:
-        check_tail_degree(4 * len(divisors) * (x.up.degree() + x.down.degree()))
-    return total(floor_divided(x, k).scaled(fmpq(w, y.num.denom())) for k, w in divisors.items())
+        check_pairs(len(x.weights()), divisors)
+    elif divisors > 1:
+        check_tail_degree(4 * divisors * x.tail_degree)
+    return y.replaced(partial(floor_divided, x))
 
 
 def _power_sums(den: fmpq_poly, step: int, count: int) -> list[fmpq]:
@@ -115,8 +114,8 @@ def _check_identities(degree: int, bits_each: float) -> None:
 def _distinct_factors(den: fmpq_poly) -> Iterator[tuple[fmpq_poly, int, int]]:
     """Yield each squarefree factor, as `packed`, `step` and `power` in `packed(z**step)**power`."""
     for factor, power in den.factor_squarefree()[1]:
-        step = stride(factor)
-        yield every(factor / factor[0], step), step, power
+        packed, step = factor.deflation()
+        yield packed / packed[0], step, power
 
 
 def product_denominator(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
@@ -134,6 +133,19 @@ def product_denominator(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
             distinct = products // products.gcd(products.derivative())
             result = lcm(result, inflate(distinct / distinct[0], step) ** (f_power + g_power - 1))
     return result
+
+
+def _law_from(
+    window: Callable[[int, int], fmpq_poly], low: int, high: int, up: fmpq_poly, down: fmpq_poly
+) -> Law:
+    """Return the law with these denominators, and the weights that `window` gives for any range.
+
+    Below `low` and above `high` they must be pure tail.
+    """
+    margin = up.degree() + down.degree()
+    low, high = low - margin, high + margin
+    num = window(low, high).mul_low(up * reverse(down), high + 1 - low).right_shift(margin)
+    return Law.reduced(low + up.degree(), num, up, down)
 
 
 def window_of_highest(groups: Iterable[tuple[Law, int]], low: int, high: int) -> fmpq_poly:
@@ -161,10 +173,8 @@ def higher(x: Law, y: Law) -> Law:
     up = reduce(lcm, (x.up, y.up, product_denominator(x.up, y.up)))
     down = product_denominator(x.down, y.down)
     floors = [law.shift for law in (x, y) if law.ends_below]
-    margin = up.degree() + down.degree()
-    low = max(floors, default=min(x.shift, y.shift) - 1) - margin
-    high = max(x.top, y.top) + 1 + margin
-    return Law.from_terms(low, window_of_highest([(x, 1), (y, 1)], low, high), high + 1 - low, up, down)
+    low = max(floors, default=min(x.shift, y.shift) - 1)
+    return _law_from(partial(window_of_highest, [(x, 1), (y, 1)]), low, max(x.top, y.top) + 1, up, down)
 
 
 def _strided_denominator(den: fmpq_poly, divisor: int) -> fmpq_poly:
@@ -196,8 +206,9 @@ def floor_divided(law: Law, divisor: int) -> Law:
         return law.mapped(lambda outcome: outcome // divisor)
     _check_reach(law, divisor)
     up, down = _strided_denominator(law.up, divisor), _strided_denominator(law.down, divisor)
-    margin = up.degree() + down.degree() + 1
-    low, high = law.shift // divisor - margin, law.top // divisor + margin
-    weights, scale = law.numerators(low * divisor, (high + 1) * divisor - 1)
-    terms = [sum(weights[i : i + divisor]) for i in range(0, len(weights), divisor)]
-    return Law.from_terms(low, fmpq_poly(terms, scale), len(terms), up, down)
+
+    def window(low: int, high: int) -> fmpq_poly:
+        weights, scale = law.numerators(low * divisor, (high + 1) * divisor - 1)
+        return fmpq_poly([sum(weights[i : i + divisor]) for i in range(0, len(weights), divisor)], scale)
+
+    return _law_from(window, law.shift // divisor - 1, law.top // divisor + 1, up, down)

@@ -26,7 +26,7 @@ def reverse(poly: fmpq_poly) -> fmpq_poly:
 
 def inflate(poly: fmpq_poly, step: int) -> fmpq_poly:
     """Return `poly(z**step)`."""
-    return poly if step == 1 else fmpq_poly(poly.numer().inflate(step), poly.denom())
+    return poly if step == 1 or len(poly) == 1 else fmpq_poly(poly.numer().inflate(step), poly.denom())
 
 
 def every(poly: fmpq_poly, step: int, first: int = 0) -> fmpq_poly:
@@ -41,7 +41,7 @@ def padded(poly: fmpq_poly, length: int) -> list[fmpz]:
 
 def stride(poly: fmpq_poly) -> int:
     """Return the largest `step` for which `poly` is a polynomial in `z**step`."""
-    return int(poly.numer().deflation()[1])
+    return poly.deflation()[1]
 
 
 def gcd(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
@@ -81,8 +81,8 @@ def divide(num: fmpq_poly, den: fmpq_poly, terms: int) -> fmpq_poly:
     """Return the first `terms` terms of `num / den`, by Newton's iteration. `den` starts with 1."""
     if den.is_one():
         return num.truncate(terms)
-    step = stride(den)
-    den, wanted = every(den, step), -(-terms // step)
+    den, step = den.deflation()
+    wanted = -(-terms // step)
     power = den.degree()
     ratio = -den[1] / power
     if den[power] == (-ratio) ** power and den == fmpq_poly([1, -ratio]) ** power:

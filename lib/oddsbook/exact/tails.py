@@ -19,7 +19,7 @@ from flint import acb, arb, ctx, fmpq, fmpq_mat, fmpq_poly
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.exact.cost import bits, check_tail_degree
 from oddsbook.exact.generating_function import Law, to_sympy
-from oddsbook.exact.power_series import ONE, every, stride
+from oddsbook.exact.power_series import ONE
 
 if TYPE_CHECKING:
     import sympy
@@ -52,8 +52,7 @@ class Tail:
                 f"the {side} side of this distribution ends, at {self._sign * law.top:,}, so it has no tail."
             )
         self.start = self._sign * (law.top - law.up.degree() + 1)
-        self._step = stride(law.up)  # The poles below are those in z**step.
-        denominator = every(law.up, self._step)
+        denominator, self._step = law.up.deflation()  # The poles below are those in z**step.
         check_tail_degree(4 * sum(part.degree() for part, _ in denominator.factor_squarefree()[1]))
         self._factors = denominator.factor()[1]
         with ctx.workprec(128 + 2 * int(max(bits(factor) for factor, _ in self._factors))):
@@ -120,7 +119,7 @@ def _recurrence(value: fmpq_poly, factor: fmpq_poly) -> tuple[fmpq, ...]:
     if value.degree() == 0:
         return (1 / value[0],)
     square = value**2 % factor
-    slope = square[value.degree()] / value[value.degree()]
+    slope = square[value.degree()] / value.leading_coefficient()
     rest = square - slope * value
     return (-slope / rest[0], 1 / rest[0]) if rest.degree() == 0 else ()
 

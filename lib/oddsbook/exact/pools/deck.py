@@ -6,13 +6,13 @@ from itertools import accumulate
 from math import comb, gcd
 from typing import Any, overload
 
-from flint import fmpz, fmpz_poly
+from flint import fmpz
 
 from oddsbook.errors import OddsbookError, OutOfReach, is_iterable, quoted, whole
 from oddsbook.exact import timings
 from oddsbook.exact.chances import Answer, mixture
 from oddsbook.exact.constructors import counted
-from oddsbook.exact.cost import check_size
+from oddsbook.exact.cost import check_size, selections
 from oddsbook.exact.distribution import Distribution, as_distribution
 from oddsbook.exact.pools.pool import Pool
 from oddsbook.exact.pools.sweep import Cards
@@ -174,19 +174,16 @@ class DealtHand(Pool):
     def sum(self) -> Answer:
         """Return the chances of the sum of the kept cards. Tuples add place by place."""
         whole_numbers = {type(card) for card, _ in self.deal.cards} == {int}
-        weights = whole_numbers and len(self) == self._size and _sum_of_hand(self.deal.cards, self._size)
+        weights = whole_numbers and self._keeps_all and _sum_of_hand(self.deal.cards, self._size)
         return mixture(weights) if weights else super().sum()
 
     def _count_throws(self, *others: Any) -> int:
         sizes = self._supply(*others).counts if others else (len(self),)
-        alike = Counter(copies for _, copies in self.deal.cards)
         left = len(self.deal.deck)
         number = 1
         for size in sizes:  # Each hand is one of those that the whole deck has, and of the cards left.
             check_size(size, size * left.bit_length())
-            hands = fmpz_poly([1])
-            for copies, kinds in alike.items():
-                hands = hands.mul_low(fmpz_poly([1] * (copies + 1)).pow_trunc(kinds, size + 1), size + 1)
+            hands = selections((copies for _, copies in self.deal.cards), size + 1)
             number *= min(int(hands[size]), comb(left, size))
             left -= size
         if number > MAX_LISTED_DEALS or number * sum(sizes) > 2 * MAX_LISTED_DICE:

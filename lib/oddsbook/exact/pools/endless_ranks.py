@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from functools import cache, reduce
 from itertools import product
 from math import comb, inf, lcm, prod
+from operator import sub
 
 from flint import fmpq, fmpq_poly
 
 from oddsbook.exact import power_series as series
 from oddsbook.exact import timings
 from oddsbook.exact.cost import bits, check_seconds, check_size, multisets
-from oddsbook.exact.generating_function import UNIT, Law, total
+from oddsbook.exact.generating_function import UNIT, Law, certain, total
 from oddsbook.exact.operations import product_denominator
 from oddsbook.exact.pools.finite_ranks import (
     OUT_OF_REACH,
@@ -27,7 +28,7 @@ from oddsbook.exact.pools.finite_ranks import (
     sum_by_sweep,
     sweep_steps,
 )
-from oddsbook.exact.pools.hands import Groups, bulk, given, hand_of, size_of, sum_of
+from oddsbook.exact.pools.hands import Groups, bulk, given, groups_of, hand_of, size_of, sum_of
 from oddsbook.limits import MAX_TAIL_SPLITS, MAX_TAIL_TERMS
 
 Counts = tuple[int, ...]
@@ -55,12 +56,11 @@ def plan_endless(groups: Groups, ranks: range, score: Score = None) -> Plan:
     memoryless = all(tail.up.degree() == series.stride(tail.up) for tail in tails)
     seconds, above = (_memoryless if memoryless else _by_series)(tails, counts, ranks, cut)
 
-    bodies = [die.part(None, cut - 1) for die, _ in endless]
+    bodies = [given(die.part(None, cut - 1)) for die, _ in endless]
     splits = []
-    for chance, high, low in _splits(counts, [1 - body.mass for body in bodies]):
+    for chance, high, low in _splits(counts, [1 - die.mass_below(cut) for die, _ in endless]):
         check_seconds(seconds)
-        below = [(given(body), count) for body, count in zip(bodies, low, strict=True) if count]
-        plan = plan_endless([*below, *finite], _after(ranks, sum(high)), score)
+        plan = plan_endless([*groups_of(bodies, low), *finite], _after(ranks, sum(high)), score)
         seconds += plan.seconds
         splits.append((chance, high, plan))
 
@@ -75,7 +75,7 @@ def plan_endless(groups: Groups, ranks: range, score: Score = None) -> Plan:
 def _splits(counts: Counts, chances: list[fmpq]) -> Iterator[tuple[fmpq, Counts, Counts]]:
     """Yield each way to send some dice up, every one with the chance of its kind, and leave the others."""
     for high in _within(counts):
-        low = tuple(n - k for n, k in zip(counts, high, strict=True))
+        low = tuple(map(sub, counts, high))
         ways = zip(chances, high, low, strict=True)
         if chance := prod(comb(up + down, up) * p**up * (1 - p) ** down for p, up, down in ways):
             yield chance, high, low
@@ -112,12 +112,11 @@ def _memoryless(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Top
 
     def repeat(dice: Counts) -> tuple[fmpq, int]:
         """The chance that all these dice go on, and what the kept ones gain by it."""
-        return prod(p**n for p, n in zip(onward, dice, strict=True)), period * len(_among(ranks, sum(dice)))
+        return prod(map(pow, onward, dice)), period * len(_among(ranks, sum(dice)))
 
     @cache
     def stopping(dice: Counts, higher: int) -> Plan:
-        groups = [(block, n) for block, n in zip(blocks, dice, strict=True) if n]
-        return plan_ranks(groups, _among(_after(ranks, higher), sum(dice)))
+        return plan_ranks(groups_of(blocks, dice), _among(_after(ranks, higher), sum(dice)))
 
     repeats = {(sum(dice), *repeat(dice)) for dice in _within(counts) if any(dice)}
     terms = sum(gain for _, _, gain in repeats)
@@ -159,14 +158,14 @@ def _by_series(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Tops
     terms = 1 + period * sum(len(_among(ranks, sum(dice))) * ratios(dice) for dice in _within(counts))
     if terms > MAX_TAIL_TERMS:
         check_seconds(inf)
-    length = terms * sum(n * bits(tail.up) / tail.up.degree() for tail, n in zip(tails, counts, strict=True))
+    length = terms * sum(n * bits(tail.up) / tail.up.degree() for tail, n in groups_of(tails, counts))
     steps = sweep_steps(counts, min(ranks.stop, sum(counts)))
     seconds = 2 * terms * steps * timings.adding(terms / 4, length * (1 + length / 2000))
     if sum(counts) > 1:
         seconds += timings.finding_roots(ratios(counts) * min(sum(counts), max(degrees)))
 
     def roots(dice: Counts) -> fmpq_poly:
-        ups = (tail.up for tail, n in zip(tails, dice, strict=True) for _ in range(n))
+        ups = (tail.up for tail, n in groups_of(tails, dice) for _ in range(n))
         return reduce(product_denominator, ups)
 
     def run() -> tuple[dict[Counts, Law], fmpq_poly]:
@@ -182,8 +181,8 @@ def _by_series(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Tops
             top, end = UNIT, cut + len(own)
             if kept_ranks:
                 # None of the first terms has a kept die as high as `end`, so it stands for all beyond.
-                heads = [(tail.part(cut, end - 1), n) for tail, n in zip(tails, dice, strict=True) if n]
-                groups = [(head + UNIT.shifted(end).scaled(1 - head.mass), n) for head, n in heads]
+                heads = [(tail.part(cut, end - 1), n) for tail, n in groups_of(tails, dice)]
+                groups = [(head + certain(end).scaled(1 - head.mass), n) for head, n in heads]
                 low = len(kept_ranks) * cut
                 head = sum_by_sweep(groups, kept_ranks, None, len(own)).window(low, low + len(own) - 1)
                 top = Law.reduced(low, head.mul_low(own, len(own)))

@@ -13,16 +13,16 @@ from operator import sub
 from flint import fmpq, fmpq_poly
 
 from oddsbook.exact import timings
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
-from oddsbook.exact.pools.finite_ranks import Plan, Score, scored
-from oddsbook.exact.pools.hands import Both, Either, Hand, Many, One, bulk, kinds, parts
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law, certain, total
+from oddsbook.exact.pools.finite_ranks import Plan, Score, extent, scored
+from oddsbook.exact.pools.hands import ONCE, Either, Hand, Together, bulk, kinds, parts
 from oddsbook.limits import MAX_BITS
 
 Marked = dict[tuple[int, int], Law]
 """A power series in the two marks, by their powers. Its coefficients are laws."""
 
 
-def _constant(weight: fmpq) -> Marked:
+def _constant(weight: fmpq | int) -> Marked:
     return {(0, 0): UNIT.scaled(weight)}
 
 
@@ -53,7 +53,7 @@ class _Truncated:
     def power(self, a: Marked, count: int) -> Marked:
         if list(a) == [(0, 0)]:
             return {(0, 0): a[0, 0] ** count}
-        result = a if count else {(0, 0): UNIT}
+        result = a if count else _constant(1)
         for bit in f"{count:b}"[1:]:
             result = self.multiply(result, result)
             result = self.multiply(result, a) if bit == "1" else result
@@ -67,21 +67,16 @@ class _Truncated:
 
     def of(self, hand: Hand, dice: dict[Law, Marked]) -> Marked:
         """Return the hand's generating function, given that of each kind of die."""
-        result: Marked = {}
-        match hand:
-            case One():
-                result = dice[hand.die]
-            case Many():
-                number, one = hand.number, self.of(hand.hand, dice)
-                result = self.multiply(self.power(one, number.shift), self.substitute(number.num, one))
-                if not number.is_finite:
-                    result = self.divide(result, self.substitute(number.up, one))
-            case Both():
-                result = reduce(self.multiply, (self.of(part, dice) for part in hand.hands), {(0, 0): UNIT})
-            case Either():
-                for chance, part in hand.choices:
-                    result = self.add(result, self.multiply(self.of(part, dice), _constant(chance)))
-        return result
+        if isinstance(hand, Law):
+            return dice[hand]
+        inner = [self.of(part, dice) for part in hand.hands]
+        if isinstance(hand, Either):
+            return reduce(self.add, map(self.multiply, inner, map(_constant, hand.chances)))
+        once, times = reduce(self.multiply, inner or [_constant(1)]), hand.times
+        if times is ONCE:
+            return once
+        top = self.multiply(self.power(once, times.shift), self.substitute(times.num, once))
+        return top if times.is_finite else self.divide(top, self.substitute(times.up, once))
 
 
 def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -> Plan:
@@ -93,12 +88,12 @@ def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -
     series = _Truncated(max(skip, 1), max(depth, 1))
 
     def worth(value: int) -> Law:
-        return UNIT.shifted(value) if score is None else score[value]
+        return certain(value) if score is None else score[value]
 
     def marked(die: Law, ceiling: int, top: int, cut: int) -> Marked:
         """From `top` up a die gets the upper mark and counts as `ceiling`. `cut` places the lower."""
         result: Marked = {}
-        below, above = die.part(None, top - 1), UNIT.shifted(ceiling).scaled(1 - die.mass_below(top))
+        below, above = die.part(None, top - 1), certain(ceiling).scaled(1 - die.mass_below(top))
         for i, part in enumerate((below, above)[: series.upper]):
             result[i, int(keep)] = scored(part.part(cut, None), score)
             result[i, int(not keep)] = UNIT.scaled(part.mass_below(cut))
@@ -138,18 +133,16 @@ def _seconds(hand: Hand, values: list[int], skip: int, depth: int, keep: bool, s
     terms, length = bulk(hand)
     span, endless = values[-1] - values[0], False
     if score is not None:
-        worths = [bulk(One(worth)) for worth in score.values()]
-        ends = [worth.shift for worth in score.values()]
-        new_span = max(ends) - min(ends) + max(size for size, _ in worths)
-        terms, span = terms * (new_span + 1) / (span + 1), int(new_span)
-        length += depth * max(size for _, size in worths)
+        new_span, longest = extent(score)
+        terms, span = terms * (new_span + 1) / (span + 1), new_span
+        length += depth * longest
         endless = not all(worth.is_finite for worth in score.values())
     terms, length = (depth * span if keep else terms + (skip + depth) * span), length + 4 * depth
     products = 0.0
     for part in parts(hand):
         products += 0.2
-        if isinstance(part, Many):
-            number = part.number
+        if isinstance(part, Together) and part.times is not ONCE:
+            number = part.times
             products += 1.3 * number.shift.bit_length() + 0.4 * (len(number.num) + len(number.up) - 2)
             endless |= not (keep or number.is_finite)
     if terms * length * (depth + 1) * (skip + 1) > 4 * MAX_BITS:

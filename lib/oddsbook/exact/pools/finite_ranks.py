@@ -6,7 +6,6 @@ die may go on to be rerolled or counted. Without one, a die is worth its value.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate
 from math import inf, lcm, log2, prod
 from typing import NamedTuple
 
@@ -14,8 +13,8 @@ from flint import fmpq_poly, fmpz, fmpz_poly
 
 from oddsbook.exact import power_series as series
 from oddsbook.exact import timings
-from oddsbook.exact.cost import bits, check_seconds
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
+from oddsbook.exact.cost import bits, check_seconds, selections
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law
 from oddsbook.exact.operations import window_of_highest
 from oddsbook.exact.pools.hands import Groups, size_of
 from oddsbook.exact.pools.sweep import Dice, Kept, Left
@@ -45,9 +44,14 @@ OUT_OF_REACH = Plan(inf, lambda: NOTHING)
 
 def scored(die: Law, score: Score) -> Law:
     """Return what a die, or a part of one, is worth."""
-    if score is None or not die:
-        return die
-    return total(score[value].scaled(die.weight(value)) for value in die.weights())
+    return die if score is None else die.replaced(score.__getitem__)
+
+
+def extent(score: Mapping[int, Law]) -> tuple[int, float]:
+    """Return how far apart the worths of a score lie, and the bits of the longest."""
+    worths = score.values()
+    span = max(worth.top + worth.tail_degree for worth in worths) - min(worth.shift for worth in worths)
+    return span, max(bits(worth.num) for worth in worths)
 
 
 def mirrored(score: Score) -> Score:
@@ -73,9 +77,8 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
     length = sum(count * bits(die.num) for die, count in groups)
     span = values - 1
     if score is not None:
-        values, length = len(score), length + len(ranks) * max(bits(worth.num) for worth in score.values())
-        span = max(worth.top + len(worth.up) + len(worth.down) for worth in score.values())
-        span -= min(worth.shift for worth in score.values())
+        spread, longest = extent(score)
+        values, span, length = len(score), spread + 2, length + len(ranks) * longest
     terms = len(ranks) * span + 1
     if terms > MAX_SPAN or terms * length > MAX_BITS:
         return OUT_OF_REACH
@@ -88,7 +91,7 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
     if ranks.stop == 1:
         seconds = values * len(groups) * timings.highest_die(length)
         return Plan(seconds, lambda: scored(_highest(groups), score))
-    values = min(values, sum(die.num.degree() // series.stride(die.num) + 1 for die, _ in groups if die.num))
+    values = min(values, sum(die.num.degree() // series.stride(die.num) + 1 for die, _ in groups))
     if ranks.start == 0 and len(groups) == 1 and score is None:
         seconds = values * timings.highest_alike(terms, len(ranks), length)
         return Plan(seconds, lambda: highest_alike(*groups[0], len(ranks)))
@@ -115,21 +118,13 @@ def highest_alike(die: Law, count: int, kept: int) -> Law:
     least v. The sum is then `kept * v`, plus what those dice exceed v by.
     """
     faces = die.num.numer()
-    ways = list(accumulate(range(1, kept), lambda way, j: way * (count + 1 - j) // j, initial=1))
-
-    def few_above(below: fmpz) -> fmpz_poly:
-        """Mark with x each of fewer than `kept` dice above a cut, where `below` weighs all under it."""
-        power, terms = below ** (count - kept), []
-        for way in reversed(ways):
-            power *= below
-            terms.append(way * power)
-        return fmpz_poly(terms[::-1])
-
+    choices = fmpz_poly([1, 1]).pow_trunc(count, kept).coeffs()  # The ways to pick fewer than `kept` dice.
     result, below, lower = fmpz_poly(), fmpz(0), fmpz_poly()
     for place, weight in enumerate(faces.coeffs()):
         if weight:
             below += weight
-            upper = few_above(below)
+            # The variable marks each die that is above this face.
+            upper = fmpz_poly([ways * below ** (count - above) for above, ways in enumerate(choices)])
             excess = faces.right_shift(place + 1).left_shift(1)
             result += (upper - lower(fmpz_poly([weight, 1])))(excess).left_shift(kept * place)
             lower = upper
@@ -140,10 +135,7 @@ def sweep_steps(counts: Sequence[int], depth: int) -> float:
     """Return at most how many moves the sweep makes for each value, to place the `depth` highest dice."""
     if depth > 10_000:
         return inf
-    states = fmpz_poly([1])
-    for count in counts:
-        states = states.mul_low(fmpz_poly([1] * min(count + 1, depth)), depth)
-    number = int(states(1))
+    number = int(selections(counts, depth)(1))
     onward = sum(min(count, depth) / 2 + 0.5 for count in counts)
     return number * min(onward, depth / 2 + len(counts)) if log2(number) < 100 else inf
 

@@ -1,6 +1,7 @@
 """Keeping and dropping dice: which ranks are left, and the cheapest exact way to their sum."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import groupby, pairwise
 from math import inf
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from flint import fmpq
 from oddsbook.errors import OutOfReach
 from oddsbook.exact import timings
 from oddsbook.exact.cost import check_seconds
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law, total
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law, certain, total
 from oddsbook.exact.pools.endless_ranks import plan_endless
 from oddsbook.exact.pools.exploding_ranks import plan_by_marks
 from oddsbook.exact.pools.finite_ranks import NO_DICE, OUT_OF_REACH, Plan, Score, mirrored
@@ -18,8 +19,7 @@ from oddsbook.exact.pools.hands import (
     Either,
     Groups,
     Hand,
-    Many,
-    One,
+    Together,
     cases,
     each,
     hand_of,
@@ -45,30 +45,32 @@ class Worth(NamedTuple):
     high: int
 
 
+def after_cut(ranks: range, cut: Cut) -> range:
+    """Return what one cut leaves of these ranks."""
+    number, highest, drop = cut
+    edge = number if highest else max(ranks.stop - ranks.start - number, 0)
+    return ranks[edge:] if highest == drop else ranks[:edge]
+
+
 def ranks_left(cuts: Sequence[Cut], size: int) -> range:
     """Return the ranks, from 0 for the highest, that the cuts leave of so many dice.
 
     >>> ranks_left([(4, True, False), (1, True, True)], 6)
     range(1, 4)
     """
-    start, stop = 0, size
-    for number, highest, drop in cuts:
-        number = min(number, stop - start)
-        if highest:
-            start, stop = (start + number, stop) if drop else (start, start + number)
-        else:
-            start, stop = (start, stop - number) if drop else (stop - number, stop)
-    return range(start, stop)
+    return reduce(after_cut, cuts, range(size))
 
 
 def plan_kept(hand: Hand, cuts: Sequence[Cut], worth: Worth | None = None) -> Plan:
     """Plan the sum of what the cuts leave of a hand."""
     hand, score = (hand, None) if worth is None else _scored(hand, worth)
-    if isinstance(hand, Many) and isinstance(hand.hand, One) and hand.number == UNIT.shifted(hand.number.top):
-        best = _plan_case([(hand.hand.die, hand.number.top)], cuts, score)
-    else:
-        most = sizes(hand)[1]
-        best = _plan_cases(None if most == inf else cases(hand, int(most)), cuts, score)
+    pools: list[tuple[fmpq, Groups]] | None
+    match hand:
+        case Together([Law() as die], times) if times == certain(times.top):
+            pools = [(fmpq(1), [(die, times.top)])]
+        case _:
+            pools = cases(hand, sizes(hand)[1])
+    best = OUT_OF_REACH if pools is None else _plan_cases(pools, cuts, score)
     if best.seconds < _QUICK:
         return best
     if all(die.is_finite for die in kinds(hand)):
@@ -78,16 +80,14 @@ def plan_kept(hand: Hand, cuts: Sequence[Cut], worth: Worth | None = None) -> Pl
     return best
 
 
-def _plan_case(groups: Groups, cuts: Sequence[Cut], score: Score) -> Plan:
-    return plan_endless(groups, ranks_left(cuts, size_of(groups)), score)
-
-
-def _plan_cases(pools: list[tuple[fmpq, Groups]] | None, cuts: Sequence[Cut], score: Score) -> Plan:
-    plans, seconds = [], inf if pools is None else len(pools) * timings.PLANNING_A_POOL
-    for chance, groups in pools or ():
+def _plan_cases(pools: list[tuple[fmpq, Groups]], cuts: Sequence[Cut], score: Score) -> Plan:
+    plans = []
+    seconds = len(pools) * timings.PLANNING_A_POOL
+    for chance, groups in pools:
         if seconds > MAX_POOL_SECONDS:
             break
-        plans.append((chance, plan := _plan_case(groups, cuts, score)))
+        plan = plan_endless(groups, ranks_left(cuts, size_of(groups)), score)
+        plans.append((chance, plan))
         seconds += plan.seconds
     return Plan(seconds, lambda: total(plan.run().scaled(chance) for chance, plan in plans))
 
@@ -98,7 +98,7 @@ def _plan_any_size(hand: Hand, cuts: Sequence[Cut], score: Score) -> Plan:
     ranks, next_ranks = ranks_left(cuts, enough), ranks_left(cuts, enough + 1)
     if ranks.start != next_ranks.start:
         opposite = [(n, not highest, drop) for n, highest, drop in cuts]
-        turned = each(hand, lambda die: One(die.stretched(-1)))
+        turned = each(hand, lambda die: die.stretched(-1))
         return _plan_any_size(turned, opposite, mirrored(score)).negated()
 
     fewest, most = sizes(hand)
@@ -118,8 +118,12 @@ def _plan_any_size(hand: Hand, cuts: Sequence[Cut], score: Score) -> Plan:
     if keep and not depth:
         rest = Plan(0, lambda: UNIT.scaled(1 - sum(chance for chance, _ in small)))
     else:
-        seen = [(-p, hand_of(groups)) for p, groups in small if size_of(groups) >= max(skip, depth)]
-        rest = plan_by_marks(Either(((fmpq(1), hand), *seen)), skip, depth, keep, score)
+        hands, chances = [hand], [fmpq(1)]
+        for chance, groups in small:
+            if size_of(groups) >= max(skip, depth):  # The marks would count this throw a second time.
+                hands.append(hand_of(groups))
+                chances.append(-chance)
+        rest = plan_by_marks(Either(hands, chances), skip, depth, keep, score)
     listed = _plan_cases(small, cuts, score)
     return Plan(rest.seconds + listed.seconds, lambda: rest.run() + listed.run())
 
@@ -152,6 +156,6 @@ def _scored(hand: Hand, worth: Worth) -> tuple[Hand, Score]:
         above = NOTHING if has_ceiling else die.part(high + 1)
         edges = [below.mass, *map(die.mass_below, list(score)[1:]), 1 - above.mass]
         weights = {first: end - start for first, (start, end) in zip(score, pairwise(edges), strict=True)}
-        return One(below + Law.of(weights) + above)
+        return below + Law.of(weights) + above
 
     return each(hand, merged), score

@@ -1,7 +1,9 @@
 """Any function of a throw, worked out over the different hands that can fall and not their orders."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import starmap
 from math import prod
 from operator import itemgetter
 from typing import Any
@@ -53,10 +55,8 @@ def apply(function: Callable[..., Any], *dice: Any) -> Answer:
         )
         raise OutOfReach(error.reason, advice) from None
 
-    def results() -> Counter[Any]:
-        throws: Iterable[Throw] = _throws(*sources[0]) if sources else [((), 1)]
-        for source in sources[1:]:
-            throws = _joined(throws, list(_throws(*source)))
+    def results() -> dict[Any, int]:
+        throws = reduce(_joined, starmap(_throws, sources)) if sources else [((), 1)]
         if arrange:
             throws = ((arrange(throw), ways) for throw, ways in throws)
         found: Counter[Any] = Counter()
@@ -106,5 +106,6 @@ def _throws(x: Any, *others: Any) -> Iterable[Throw]:
     return (((outcome,), weight) for outcome, weight in x.formal_weights().items())
 
 
-def _joined(throws: Iterable[Throw], more: list[Throw]) -> Iterator[Throw]:
-    return ((first + second, a * b) for first, a in throws for second, b in more)
+def _joined(throws: Iterable[Throw], more: Iterable[Throw]) -> Iterable[Throw]:
+    listed = list(more)
+    return ((first + second, a * b) for first, a in throws for second, b in listed)

@@ -9,14 +9,12 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 from oddsbook.errors import OutOfReach
 from oddsbook.exact import timings
 from oddsbook.exact.cost import check_seconds, check_size
-from oddsbook.exact.generating_function import NOTHING, UNIT, Law
+from oddsbook.exact.generating_function import NOTHING, UNIT, Law, certain
 from oddsbook.exact.pools.finite_ranks import Plan, dice_of
 from oddsbook.exact.pools.hands import (
-    Both,
     Either,
     Hand,
-    Many,
-    One,
+    Together,
     cases,
     each,
     given,
@@ -35,7 +33,7 @@ def law_of_die(die: DieType) -> Law:
     sides = len(die.faces)
     check_size(die.faces[-1] - die.faces[0])
     if isinstance(die.faces, tuple):
-        return Law.of({face: die.faces.count(face) for face in set(die.faces)}, sides)
+        return Law.of(Counter(die.faces), sides)
     law = Law(die.faces[0], fmpq_poly(fmpz_poly([1] * sides), sides))
     if not die.open_ended:
         return law
@@ -62,12 +60,13 @@ def _capped(count: int, step: Explode, plain: Law) -> Hand:
     check_seconds((count + cap) * 10 * timings.multiplying((count + cap) * len(plain.num), count + cap))
     ends = [(h, count - h * once, comb(count if once else count + h - 1, h)) for h in range(cap) if count]
     ends += [(cap, m, comb(cap - 1 + m, m)) for m in range(count - (cap - 1) * once)]
-    choices = []
+    hands, chances = [], []
     for hits, misses, ways in ends:
         if chance := ways and ways * hit.mass**hits * (1 - hit.mass) ** misses:
             groups = (hit, hits), (plain - hit, misses), (plain, count - misses)
-            choices.append((chance, hand_of([(given(die), n) for die, n in groups if n])))
-    return Either(tuple(choices)) if count else Both(())
+            hands.append(hand_of([(given(die), n) for die, n in groups if n]))
+            chances.append(chance)
+    return Either(hands, chances) if count else Together([])
 
 
 def _changed(hand: Hand, step: Step, plain: Law) -> Hand:
@@ -78,28 +77,26 @@ def _changed(hand: Hand, step: Step, plain: Law) -> Hand:
     again = _passing(plain, step.on)
     stop = plain - again
 
-    def new_dice(less: int) -> tuple[Hand, Hand]:
+    def new_dice(less: int) -> list[Hand]:
         """A throw that may explode comes to any number of dice that do, and one that does not."""
-        return Many(_tries(again.mass), One(given(again).shifted(-less))), One(given(stop).shifted(-less))
+        return [Together([given(again).shifted(-less)], _tries(again.mass)), given(stop).shifted(-less)]
 
     def change(die: Law) -> Hand:
         if die is plain and isinstance(step, Explode) and step.mark == "!":
-            return Both(new_dice(0))
+            return Together(new_dice(0))
         hit = _passing(die, step.on)
         if not hit:
-            return One(die)
+            return die
         miss = die - hit
         if isinstance(step, Replace):
-            return One(miss + hit.stretched(step.times).shifted(step.plus))
+            return miss + hit.stretched(step.times).shifted(step.plus)
         if isinstance(step, Reroll):
-            return One(miss + (plain if step.once else given(stop)).scaled(hit.mass))
+            return miss + (plain if step.once else given(stop)).scaled(hit.mass)
         if step.mark == "!!":
-            return One(miss + hit * (stop / (UNIT - again)))
-        if step.mark == "!o":
-            exploded = Both((One(given(hit)), One(plain)))
-        else:
-            exploded = Both((One(given(hit)), *new_dice(int(step.mark == "!p"))))
-        return Either(((miss.mass, One(given(miss))), (hit.mass, exploded))) if miss else exploded
+            return miss + hit * (stop / (UNIT - again))
+        extra = [plain] if step.once else new_dice(int(step.mark == "!p"))
+        exploded = Together([given(hit), *extra])
+        return Either([given(miss), exploded], [miss.mass, hit.mass]) if miss else exploded
 
     return each(hand, change)
 
@@ -138,7 +135,7 @@ class Modified:
             if failure:
                 both = _passing(hit, failure).mass
                 good, bad = good - both, _passing(die, failure).mass - both
-            return One(Law.of({-1: bad, 0: 1 - good - bad, 1: good}))
+            return Law.of({-1: bad, 0: 1 - good - bad, 1: good})
 
         return each(hand, count)
 
@@ -156,7 +153,7 @@ class Modified:
             check_seconds(timings.changing_kept_dice(span, len(self._later)))
 
         def worth(value: int) -> Law:
-            return sum_of(self.counted(self._finished(One(UNIT.shifted(value)))))
+            return sum_of(self.counted(self._finished(certain(value))))
 
         return plan_kept(self.hand, self.cuts, Worth(worth, min(edges), max(edges)))
 
@@ -166,13 +163,10 @@ class Modified:
             return self.hand
         fewest, most = sizes(self.hand)
         if len(ranks_left(self.cuts, fewest)) == len(ranks_left(self.cuts, int(min(most, 10**18)))) == 1:
-            return self._finished(One(plan_kept(self.hand, self.cuts).checked()))
-        hands = _kept_hands(self.hand, self.cuts)
-        choices = [
-            (chance, hand_of([(UNIT.shifted(value), count) for value, count in Counter(hand).items()]))
-            for hand, chance in hands.items()
-        ]
-        return self._finished(Either(tuple(choices)))
+            return self._finished(plan_kept(self.hand, self.cuts).checked())
+        chances = _kept_hands(self.hand, self.cuts)
+        hands = [hand_of([(certain(value), n) for value, n in Counter(hand).items()]) for hand in chances]
+        return self._finished(Either(hands, list(chances.values())))
 
 
 def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]:
@@ -187,7 +181,7 @@ def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]
     if not all(die.is_finite for die in dice):
         raise too_many
     result: dict[tuple[int, ...], fmpq] = defaultdict(fmpq)
-    if most < inf and (pools := cases(hand, int(most))):
+    if pools := cases(hand, most):
         supplies = [dice_of(groups, ranks_left(cuts, size_of(groups))) for _, groups in pools]
         if sum(map(count_hands, supplies)) > MAX_KEPT_HANDS * min(len(pools), 10):
             raise too_many
@@ -204,7 +198,7 @@ def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]
     if len(values) > 20 or base ** len(values) > 20 * MAX_KEPT_HANDS:
         raise too_many
     digits = {value: base**place for place, value in enumerate(values)}
-    spelt = each(hand, lambda die: One(die.mapped(digits.__getitem__)))
+    spelt = each(hand, lambda die: die.mapped(digits.__getitem__))
     law = plan_kept(spelt, cuts).checked()
     for number in law.weights():
         result[tuple(v for v in values for _ in range(number // digits[v] % base))] = law.weight(number)

@@ -9,11 +9,11 @@ from typing import Any
 from oddsbook.errors import OddsbookError, flag, is_iterable, quoted, warn_reading, whole
 from oddsbook.exact.chances import Answer, added, mixture
 from oddsbook.exact.distribution import Distribution, as_distribution, distribution_of, law_of, listed_faces
-from oddsbook.exact.generating_function import UNIT, Law
+from oddsbook.exact.generating_function import Law, certain
 from oddsbook.exact.odds import Odds
 from oddsbook.exact.pools import folds
 from oddsbook.exact.pools.hands import Hand, hand_of, sum_of
-from oddsbook.exact.pools.keep_and_drop import Worth, plan_kept, ranks_left
+from oddsbook.exact.pools.keep_and_drop import Worth, after_cut, plan_kept
 from oddsbook.exact.pools.kept_hands import Throw, count_hands, each_throw
 from oddsbook.exact.pools.sweep import Dice, Kept, Supply
 from oddsbook.exact.vectors import Vector, Vectors
@@ -66,6 +66,10 @@ class Pool(Handful):
     def kept(self) -> slice:
         return slice(self._size - self._ranks.stop, self._size - self._ranks.start)
 
+    @property
+    def _keeps_all(self) -> bool:
+        return len(self) == self._size
+
     def __len__(self) -> int:
         """Return the number of dice that are kept."""
         return len(self._ranks)
@@ -82,7 +86,7 @@ class Pool(Handful):
     def __repr__(self) -> str:
         one, many = ("card", "cards") if self.deal else ("die", "dice")
         thrown = f"{self._size:,} {one if self._size == 1 else many}"
-        if len(self) == self._size:
+        if self._keeps_all:
             return f"<Pool of {thrown}>"
         ends = (self._ranks.start, "highest"), (self.kept.start, "lowest")
         return f"<Pool of {thrown}, without {' and '.join(f'the {n:,} {end}' for n, end in ends if n)}>"
@@ -95,7 +99,7 @@ class Pool(Handful):
             )
         if self.deal or other.deal:
             raise OddsbookError("a hand cannot be joined. Deal a larger one, or pass both to apply.")
-        if len(self) < self._size or len(other) < other._size:
+        if not (self._keeps_all and other._keeps_all):
             raise OddsbookError(
                 "join pools before keeping or dropping. Notation can do it later: dice('{4d6kh3, d8}kh2')."
             )
@@ -111,9 +115,8 @@ class Pool(Handful):
         if not (self._is_numbers() or self._scale_of_dice()):
             for face in self._supply().faces:
                 _check_rank(face, verb)
-        left = ranks_left([(number, highest, drop)], len(self))
         result = copy(self)
-        result._ranks = self._ranks[left.start : left.stop]
+        result._ranks = after_cut(self._ranks, (number, highest, drop))
         return result
 
     def keep_highest(self, number: int = 1) -> "Pool":
@@ -177,10 +180,9 @@ class Pool(Handful):
     @follows_hands
     def sum(self) -> Answer:
         """Return the chances of the sum of the kept dice. Tuples add place by place; no tail is cut off."""
-        everything = len(self) == self._size
         if hand := self._as_laws():
-            return Distribution(sum_of(hand)) if everything else self._kept_sum(hand)
-        if everything and not self.deal:
+            return Distribution(sum_of(hand)) if self._keeps_all else self._kept_sum(hand)
+        if self._keeps_all and not self.deal:
             return added([(die.weights(), count) for die, count in self._groups])
         supply = self._supply()
         vectors = Vectors(supply.faces or [0])
@@ -216,10 +218,10 @@ class Pool(Handful):
             hits = self._picked(faces)
             hit = hits.__contains__  # type: ignore[assignment]
             edges = list(hits) or [0]
-        if len(self) == self._size and self.is_finite:
+        if self._keeps_all and self.is_finite:
             return self._count_all(hit)
         if hand := self._as_laws():
-            worth = Worth(lambda value: UNIT.shifted(int(hit(value))), min(edges), max(edges))
+            worth = Worth(lambda value: certain(int(hit(value))), min(edges), max(edges))
             return self._kept_sum(hand, worth)
         return self._number(lambda so_far, face, count: so_far + count if hit(face) else so_far)
 
@@ -271,7 +273,7 @@ class Pool(Handful):
         Fraction(1, 1296)
         """
         supply = self._supply()
-        if len(self) == self._size > 0 and len(supply.counts) == 1:
+        if self._keeps_all and self._size and len(supply.counts) == 1:
             return Distribution(Law.of(folds.largest_set(supply)))
         return self._number(lambda most, _face, count: max(most, count))
 
