@@ -1,6 +1,6 @@
 """What each move is worth, as a table: for one position, and for a game gone over move by move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -81,7 +81,7 @@ class Review:
         for ply, row in self.blunders.iterrows():
             remark = f"Loses {row['loss']:g}. Better: {row['line']}. {CONVENTION * (row['basis'] == TABLE)}"
             comments[ply] = f"{comments.get(ply, '')} {remark}".strip()
-        return Game(self.game.moves, self.game.start, self.game.tags, comments, self.game.overrun)
+        return replace(self.game, comments=comments)
 
     def __repr__(self) -> str:
         lines = [repr(self.game)[1:-1]]

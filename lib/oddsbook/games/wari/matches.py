@@ -129,9 +129,12 @@ def match(
     return Match(names, start, seed, tuple(record for index in sorted(pairs) for record in pairs[index]))
 
 
-def _play_out(a: Player, b: Player, position: Position) -> tuple[list[int], Position]:
-    moves = []
-    while not position.is_over():
+def _play_out(
+    a: Player, b: Player, position: Position, plies: float = math.inf
+) -> tuple[list[int], Position]:
+    """Return the moves to the end of the game, or as many as `plies`, and the position that they reach."""
+    moves: list[int] = []
+    while len(moves) < plies and not position.is_over():
         checkpoint()
         player = a if position.turn == "A" else b
         moves.append(player(position))
@@ -146,10 +149,8 @@ def _play_pair(
     first: Player, second: Player, position: Position, plies: int, seed: SeedSequence, _games: int
 ) -> dict[tuple[int, ...], list[Record]]:
     seeds = iter(seed.generate_state(5).tolist())
-    opener, opening = RandomPlayer(next(seeds)), list[int]()
-    while len(opening) < plies and not position.is_over():
-        opening.append(opener(position))
-        position = position.play(opening[-1])
+    opener = RandomPlayer(next(seeds))
+    opening, position = _play_out(opener, opener, position, plies)
     records = []
     for seat, players in (("A", (first, second)), ("B", (second, first))):
         a, b = (player.for_game(next(seeds)) if hasattr(player, "for_game") else player for player in players)
@@ -208,7 +209,7 @@ def round_robin(
 
     `players` is a list, or a dict that gives them names.
 
-    >>> from oddsbook.games.wari.players import GreedyPlayer, RandomPlayer, name_of
+    >>> from oddsbook.games.wari.players import GreedyPlayer
     >>> ratings = round_robin([RandomPlayer(), GreedyPlayer()], games=40, seed=1).ratings()
     >>> bool(ratings.loc["greedy", "low"] > 0)
     True

@@ -50,15 +50,21 @@ def wari_view(sitting: Sitting, values: bool, thinking: bool) -> dict[str, Any]:
     legal = [] if thinking else [f"{turn}{bin}" for bin in position.moves()]
     table = wari.analyse(position, trials=0, judgement=wari.JUDGEMENT) if values and legal else None
     rows = {} if table is None else {f"{turn}{row.Index}": row for row in table.itertuples()}
-    badges = {name: {"value": _badge(row), "line": row.line} for name, row in rows.items()}
     last = f"{sitting.positions[ply - 1].turn}{game.moves[ply - 1]}" if ply else None
     return {
         "svg": board_svg(position.a, position.b, position.score, turn, near),
         "hollows": [
-            {"name": h.name, "seeds": h.seeds, "x": h.x / WIDTH, "y": h.y / HEIGHT}
-            | {"legal": h.name in legal, "last": h.name == last}
-            | badges.get(h.name, {"value": "", "line": ""})
-            for h in hollows(position.a, position.b, position.score, near)
+            {
+                "name": hollow.name,
+                "seeds": hollow.seeds,
+                "x": hollow.x / WIDTH,
+                "y": hollow.y / HEIGHT,
+                "legal": hollow.name in legal,
+                "last": hollow.name == last,
+                "value": _badge(rows[hollow.name]) if hollow.name in rows else "",
+                "line": rows[hollow.name].line if hollow.name in rows else "",
+            }
+            for hollow in hollows(position.a, position.b, position.score, near)
         ],
         "status": _status(sitting, thinking),
         "comment": game.comments.get(ply, ""),

@@ -1,8 +1,5 @@
 """Playouts: whole games in which both players choose uniformly among their legal moves."""
 
-import operator
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,7 +14,7 @@ from oddsbook.limits import MAX_WARI_PLIES
 from oddsbook.montecarlo.kernels import compiled
 from oddsbook.montecarlo.parallel import checked_seed, checked_trials, run_chunks
 from oddsbook.montecarlo.results import Estimate, Run
-from oddsbook.montecarlo.tally import Tally
+from oddsbook.montecarlo.tally import Tally, merge_tallies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +31,6 @@ _FAIR_BELOW = 2**53 // 60**_DIGITS * 60**_DIGITS
 _FILTER_BITS = 12
 _CHUNK = 8192
 
-_Counts = Counter[tuple[str, int]]
 _MEASURES = ("lead", "plies", "flags")
 _EVENTS = {
     "A": ("lead", lambda lead: lead > 0),
@@ -53,7 +49,7 @@ class Playouts:
     position: Position
     trials: int
     seed: int
-    _tally: _Counts = field(hash=False)
+    _runs: dict[str, Run] = field(hash=False)  # The same games, with each of the measures as their outcome.
 
     @property
     def win(self) -> Estimate:
@@ -73,16 +69,16 @@ class Playouts:
     @property
     def counts(self) -> "pd.Series":
         """The number of games by lead, which is A's final score less B's."""
-        return self._run("lead").counts.rename_axis("lead")
+        return self._runs["lead"].counts.rename_axis("lead")
 
     @property
     def lengths(self) -> "pd.Series":
         """The number of games by the plies that they took."""
-        return self._run("plies").counts.rename_axis("plies")
+        return self._runs["plies"].counts.rename_axis("plies")
 
     def table(self, level: float = 0.95) -> "pd.DataFrame":
         """Return each lead's `count` and `share`, and the `low` and `high` ends of the share's interval."""
-        return self._run("lead").table(level).rename_axis("lead")
+        return self._runs["lead"].table(level).rename_axis("lead")
 
     def chance(self, event: str, level: float = 0.95) -> Estimate:
         """Return the share of games with an event.
@@ -93,25 +89,21 @@ class Playouts:
         """
         if not isinstance(event, str) or event not in _EVENTS:
             raise OddsbookError(f"there is no event {quoted(event)}. Ask for one of {list(_EVENTS)}.")
-        return self._run(*_EVENTS[event]).at_least(1, level)
+        measure, test = _EVENTS[event]
+        return self._runs[measure].chance(test, level)
 
     def mean(self, level: float = 0.95) -> Estimate:
         """Return the mean of A's final score less B's."""
-        return self._run("lead").mean(level)
+        return self._runs["lead"].mean(level)
 
     def mean_plies(self, level: float = 0.95) -> Estimate:
         """Return the mean length of a game."""
-        return self._run("plies").mean(level)
+        return self._runs["plies"].mean(level)
 
     def __repr__(self) -> str:
         rows = {"A wins": self.chance("A"), "draw": self.draw, "B wins": self.chance("B")}
         lines = [f"{name:8}{estimate!r}" for name, estimate in rows.items()]
         return "\n".join([f"Random games, {self.position.rules} rules, seed {self.seed}", *lines])
-
-    def _run(self, measure: str, outcome: Callable[[int], int] = int) -> Run:
-        """Return the games as a simulation whose outcome is one measure of each, or a function of that."""
-        rows = [(outcome(value), 0, games) for (name, value), games in self._tally.items() if name == measure]
-        return Run(Tally.of(*zip(*rows, strict=True)), seed=self.seed)
 
 
 def playouts(
@@ -137,13 +129,14 @@ def playouts(
     limit = whole(limit, "the number of plies", low=0, high=MAX_WARI_PLIES)
     if ending := checked(position).ending:
         a, b = standing(position)
-        tally = Counter(dict.fromkeys(zip(_MEASURES, (a - b, 0, ENDINGS.index(ending)), strict=True), trials))
+        tallies = tuple(Tally.of([value], counts=trials) for value in (a - b, 0, ENDINGS.index(ending)))
     else:
-        tally = run_chunks(
-            partial(_play_chunk, position, limit), trials, seed=seed, chunk_size=_CHUNK, merge=operator.add,
+        tallies = run_chunks(
+            partial(_play_chunk, position, limit), trials, seed=seed, chunk_size=_CHUNK, merge=merge_tallies,
             workers=workers, executor=executor, label="Random games",
         )  # fmt: skip
-    return Playouts(position, trials, seed, tally)
+    runs = {measure: Run(tally, seed=seed) for measure, tally in zip(_MEASURES, tallies, strict=True)}
+    return Playouts(position, trials, seed, runs)
 
 
 def playouts_by_move(
@@ -173,16 +166,15 @@ def playouts_by_move(
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("bin")
 
 
-def _play_chunk(position: Position, limit: int, seed: np.random.SeedSequence, trials: int) -> _Counts:
+def _play_chunk(
+    position: Position, limit: int, seed: np.random.SeedSequence, trials: int
+) -> tuple[Tally, ...]:
+    """Return a tally for each of the measures."""
     games = np.empty((3, trials), np.int64)
     _play_games(*packed(position, limit), limit, np.random.default_rng(seed), games)
     if position.turn == "B":
         games[0] *= -1
-    tally: _Counts = Counter()
-    for measure, row in zip(_MEASURES, games, strict=True):
-        least = int(row.min())
-        tally.update({(measure, least + i): n for i, n in enumerate(np.bincount(row - least).tolist()) if n})
-    return tally
+    return tuple(map(Tally.of, games))
 
 
 @inline

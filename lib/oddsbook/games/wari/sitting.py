@@ -142,7 +142,7 @@ class Sitting:
         """Return the whole record as OGN, with a tag that keeps the place if that is not its end."""
         game, ply = self.sheet.game, self.sheet.ply
         place = {PLY_TAG: str(ply)} if ply < len(game.moves) else {}
-        return wari.format_games(assembled(**vars(game) | {"tags": game.tags | place}))
+        return wari.format_games(replace(game, tags=game.tags | place))
 
     def _yours(self, ply: int) -> bool:
         return self.side in ("both", self.positions[ply].turn)
