@@ -28,7 +28,7 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 from PIL import Image
 
@@ -281,8 +281,8 @@ def mark(
 
 def note(axes: Axes, text: str, side: str = "right") -> None:
     """Write a remark above the axes on the `"left"` or `"right"`, such as the chance beyond a cut tail."""
-    place: dict[str, Any] = {"transform": axes.transAxes, "ha": side, "va": "bottom"}
-    axes.text(side == "right", 1.02, plain(text), color=MUTED, size=9, **place)
+    x = 1 if side == "right" else 0
+    axes.text(x, 1.02, plain(text), color=MUTED, size=9, ha=side, va="bottom", transform=axes.transAxes)
 
 
 def legend(axes: Axes, columns: int = 6) -> None:
@@ -314,13 +314,13 @@ def _percent(share: float, _position: object = None) -> str:
 def percent_axis(axis: Axis, ticks: int = 5) -> None:
     """Label chances (0 to 1) as percentages, as in `percent_axis(axes.yaxis)`."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(_percent))
+    axis.set_major_formatter(_percent)
 
 
 def whole_axis(axis: Axis, ticks: int = 10) -> None:
     """Put at most about `ticks` ticks on whole numbers only, as in `whole_axis(axes.xaxis)`."""
     axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value):,}".replace("-", "−")))
+    axis.set_major_formatter(lambda value, _: f"{round(value):,}".replace("-", "−"))
 
 
 def chance_axes(axes: Axes, x_ticks: int = 10, y_ticks: int = 5) -> None:
@@ -337,4 +337,4 @@ def log_axis(axis: Axis, low: float, high: float = 1.0, *, percent: bool = True)
     powers = range(last, first - 1, -max(1, math.ceil((last - first) / 6)))
     axis.set_major_locator(FixedLocator([10.0**power for power in powers]))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(_percent if percent else lambda value, _: f"{value:,.12g}"))
+    axis.set_major_formatter(_percent if percent else "{x:,.12g}")

@@ -65,9 +65,10 @@ def sweep(function: Callable[..., object] | str, /, *, executor: Any = None, **p
         raise OddsbookError(f"a sweep needs a parameter, and at most {MAX_SWEEP_CELLS:,} settings in all.")
     settings = [dict(zip(axes, row, strict=True)) for row in product(*(x.values() for x in axes.values()))]
     # Each setting is a chunk of a run, which brings the executors, the progress bar and the interrupts.
-    how: dict[str, Any] = {"executor": executor, "workers": 1 if executor is None else None, "unit": "cells"}
-    work = partial(_chunk, call, settings)
-    cells = run_chunks(work, len(settings), seed=0, chunk_size=1, merge=ior, label="Sweeping", **how)
+    cells = run_chunks(
+        partial(_chunk, call, settings), len(settings), seed=0, chunk_size=1, merge=ior,
+        workers=1 if executor is None else None, executor=executor, label="Sweeping", unit="cells",
+    )  # fmt: skip
     return Sweep({name: list(values) for name, values in axes.items()}, [cells[at] for at in sorted(cells)])
 
 

@@ -1,10 +1,9 @@
 """How often do a simulation's intervals cover the exact value?"""
 
-from fractions import Fraction
 from functools import lru_cache
 
 from oddsbook.games import o6
-from oddsbook.montecarlo import Estimate, Run
+from oddsbook.montecarlo import Run
 from oddsbook.panels.base import Panel, choice, stops
 from oddsbook.plots import style
 from oddsbook.simulation import simulate
@@ -22,11 +21,20 @@ def _runs(trials: int) -> list[Run]:
     return [simulate(o6.rule(), trials, seed=seed) for seed in range(1, _RUNS + 1)]
 
 
-def _intervals(estimates: list[Estimate], exact: Fraction, name: str) -> style.Picture:
-    """Draw each run's estimate with its interval, against the exact value. Those that miss it get a cross."""
-    misses = {run: e.value for run, e in enumerate(estimates, 1) if exact not in e}
-    alt = f"{name} in {_RUNS} runs, with intervals. The exact value lies outside {len(misses)} of them."
-    fig, axes = style.figure(alt, x="Run", y=name)
+def coverage_view(question: str, trials: int, level: float) -> tuple[str, style.Picture]:
+    """Return a sentence and a picture of 40 runs of O6, with the seeds 1 to 40, that all ask one question.
+
+    The picture has each run's estimate with its interval, and a cross on those that miss the exact value.
+    """
+    exact, estimate = _QUESTIONS[question]
+    estimates = [estimate(run, level) for run in _runs(trials)]
+    misses = {run: each.value for run, each in enumerate(estimates, 1) if exact not in each}
+    sentence = (
+        f"With {trials:,} trials each, {_RUNS - len(misses)} of {_RUNS} runs have the exact value in their "
+        f"{level:.0%} interval. The first run found {estimates[0]}."
+    )
+    alt = f"{question} in {_RUNS} runs, with intervals. The exact value lies outside {len(misses)} of them."
+    fig, axes = style.figure(alt, x="Run", y=question)
     axes.axhline(float(exact), color=style.EXACT_LINE, linewidth=1.6, label="exact")
     style.estimates(axes, range(1, _RUNS + 1), estimates, label="simulated")
     axes.plot([*misses], [*misses.values()], "x", color=style.INK, ms=9, mew=1.8, zorder=4, label="misses")
@@ -34,19 +42,7 @@ def _intervals(estimates: list[Estimate], exact: Fraction, name: str) -> style.P
     if estimates[0].kind == "chance":
         style.percent_axis(axes.yaxis)
     style.legend(axes)
-    return fig
-
-
-def coverage_view(question: str, trials: int, level: float) -> tuple[str, style.Picture]:
-    """Return a sentence and a picture of 40 runs of O6, with the seeds 1 to 40, that all ask one question."""
-    exact, estimate = _QUESTIONS[question]
-    estimates = [estimate(run, level) for run in _runs(trials)]
-    covering = sum(exact in each for each in estimates)
-    sentence = (
-        f"With {trials:,} trials each, {covering} of {_RUNS} runs have the exact value in their {level:.0%} "
-        f"interval. The first run found {estimates[0]}."
-    )
-    return sentence, _intervals(estimates, exact, question)
+    return sentence, fig
 
 
 def coverage_panel() -> Panel:

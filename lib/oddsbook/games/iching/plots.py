@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 
 from oddsbook.errors import OddsbookError, quoted
@@ -19,18 +19,17 @@ __all__ = ["hexagrams", "reading", "reading_and_tally", "transitions"]
 
 _LINE_NAMES = ("6\nyin → yang", "7\nyang", "8\nyin", "9\nyang → yin")
 _WIDTH = 3.0
+_STROKES = {"1": [(0.0, _WIDTH)], "0": [(0.0, 1.23), (1.77, _WIDTH)]}  # A yin line is broken.
 _SECOND = 5.6  # where the relating hexagram starts
 
 
 def _draw_hexagram(axes: Axes, figure: Hexagram, left: float, role: str, changing: tuple[int, ...]) -> None:
-    shapes, colours = [], []
+    strokes, colours = [], []
     for position, digit in enumerate(figure.binary, start=1):
-        low, high = position - 0.28, position + 0.28
-        for start, end in [(0.0, 1.0)] if digit == "1" else [(0.0, 0.41), (0.59, 1.0)]:
-            start, end = left + start * _WIDTH, left + end * _WIDTH
-            shapes.append([(start, low), (start, high), (end, high), (end, low)])
+        for ends in _STROKES[digit]:
+            strokes.append([(left + end, position) for end in ends])
             colours.append(style.EXACT_LINE if position in changing else style.INK)
-    axes.add_collection(PolyCollection(shapes, facecolors=colours, linewidths=0))
+    axes.add_collection(LineCollection(strokes, colors=colours, linewidths=12))
     middle = left + _WIDTH / 2
     axes.text(middle, 6.7, role, ha="center", size=9, color=style.MUTED)
     name = f"{figure.number} {figure.pinyin}\n{figure.meaning}"
@@ -71,12 +70,6 @@ def _draw_shares(
     return max(*chances, max(hits) / max(total, 1))
 
 
-def _draw_tally(axes: Axes, line: Distribution, counts: Mapping[int, int]) -> None:
-    tallest = _draw_shares(axes, VALUES, line, counts, "lines")
-    axes.set(xlim=(5.4, 9.6), ylim=(0, 0.7 if tallest < 0.68 else 1.03))
-    axes.set_xticks(VALUES, _LINE_NAMES)
-
-
 def _describe(cast: Reading) -> str:
     text = f"Hexagram {cast.primary.number}, {cast.primary.meaning}"
     if cast.relating is None:
@@ -107,7 +100,9 @@ def reading_and_tally(cast: Reading, line: Distribution, counts: Mapping[int, in
     )
     left.set_position((0.01, 0.04, 0.45, 0.92))
     _draw_reading(left, cast)
-    _draw_tally(right, line, counts)
+    tallest = _draw_shares(right, VALUES, line, counts, "lines")
+    right.set(xlim=(5.4, 9.6), ylim=(0, 0.7 if tallest < 0.68 else 1.03))
+    right.set_xticks(VALUES, _LINE_NAMES)
     return fig
 
 

@@ -57,12 +57,8 @@ def _patch(digits: int) -> Path:
     )
 
 
-def _write(axes: Axes, texts: Sequence[str], places: ArrayLike, height: float) -> None:
-    """Write many short texts as one collection of outlines, which draws far faster than as many labels."""
-    _stamp(axes, [_outline(text) for text in texts], places, height, style.INK)
-
-
 def _stamp(axes: Axes, paths: Sequence[Path], places: ArrayLike, height: float, colours: Any) -> None:
+    """Draw many small shapes as one collection, which for numbers is far faster than as many labels."""
     shapes = PathCollection(paths, offsets=places, offset_transform=axes.transData, zorder=4)
     shapes.set(facecolor=colours, linewidth=0)
     shapes.set_transform(Affine2D().scale(height / 72) + axes.figure.dpi_scale_trans)
@@ -72,18 +68,20 @@ def _stamp(axes: Axes, paths: Sequence[Path], places: ArrayLike, height: float, 
 def _draw_jumps(axes: Axes, layout: Board, centres: NDArray[np.float64], weight: float) -> None:
     snakes, ladders, heads = [], [], []
     for start, end in layout.jumps.items():
-        origin, reach = centres[start], centres[end] - centres[start]
-        length = math.hypot(*reach)
-        across = np.array([-reach[1], reach[0]]) / length
+        origin, goal = centres[start], centres[end]
+        right, up = goal - origin
+        length = math.hypot(right, up)
+        across = np.array([-up, right]) / length
         if end < start:
-            along = np.linspace(0, 1, 60)[:, None]
-            wiggle = 0.13 * np.sin(2 * np.pi * min(math.ceil(length / 1.4), 8) * along)
-            snakes.append(origin + along * reach + wiggle * across)
+            waves = min(math.ceil(length / 1.4), 8)
+            wiggle = 0.13 * np.sin(np.linspace(0, math.tau * waves, 60))
+            snakes.append(np.linspace(origin, goal, 60) + np.outer(wiggle, across))
             heads.append(origin)
         else:
-            ladders += [[origin + side * across, origin + reach + side * across] for side in (-0.09, 0.09)]
-            rungs = np.linspace(0, 1, min(round(4 * length), 40) + 2)[1:-1, None] * reach + origin
-            ladders += list(np.stack([rungs - 0.09 * across, rungs + 0.09 * across], axis=1))
+            middle = np.linspace(origin, goal, min(round(4 * length), 40) + 2)
+            rails = np.array([middle - 0.09 * across, middle + 0.09 * across])
+            rungs = rails.swapaxes(0, 1)[1:-1]
+            ladders += [*rails, *rungs]
     axes.add_collection(LineCollection(ladders, colors=_LADDER, linewidths=weight, zorder=2), autolim=False)
     bodies = LineCollection(snakes, colors=_SNAKE, linewidths=2 * weight, capstyle="round", zorder=3)
     axes.add_collection(bodies, autolim=False)
@@ -127,7 +125,7 @@ def _draw_board(
         corners, size = centres[1:] + np.array([-0.44, 0.2]), min(68 / width, 10)
         # Each number stands on its square's own shade, so that a snake or ladder passes behind it.
         _stamp(axes, [_patch(len(number)) for number in numbers], corners, size, squares.get_facecolor())
-        _write(axes, numbers, corners, size)
+        _stamp(axes, [_outline(number) for number in numbers], corners, size, style.INK)
     _draw_jumps(axes, layout, centres, min(max(10 / width, 0.3), 1.2))
     if heat is not None:
         _draw_key(axes, name, scale, width, percent)
@@ -239,17 +237,9 @@ def effects(changes: Mapping[tuple[int, int], float]) -> style.Picture:
     axes.set(xlim=(-0.7, len(jumps) - 0.3), ylim=(low, high), xticks=[])
     axes.locator_params("y", nbins=6)
     if 0 < len(jumps) <= _MOST_NAMED:
-        size = min(9, 200 / len(jumps))
-        for row, word in enumerate(("from", "to")):
-            texts = [word, *(str(jump[row]) for jump in jumps)]
-            shift = np.array([len(text) for text in texts]) * size * len(jumps) / 1500
-            across = np.append(-0.06 * len(jumps) - 0.5, places) - shift
-            _write(
-                axes,
-                texts,
-                np.column_stack([across, np.full(len(texts), low - (high - low) * (0.08 + 0.075 * row))]),
-                size,
-            )
-            axes.collections[-1].set_clip_on(False)
+        look = {"ha": "center", "va": "top", "size": min(9, 200 / len(jumps)), "color": style.INK}
+        axes.text(-0.05, -0.04, "from\nto", look, transform=axes.transAxes)
+        for place, (start, end) in enumerate(jumps):
+            axes.text(place, -0.04, f"{start}\n{end}", look, transform=axes.get_xaxis_transform())
     style.legend(axes)
     return fig
