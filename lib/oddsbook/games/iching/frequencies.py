@@ -8,7 +8,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from math import prod
 from typing import Any, NamedTuple
 
 from oddsbook.errors import OddsbookError, quoted, whole
@@ -31,7 +30,9 @@ def frequency(question: Callable[[Reading], Any], method: Method) -> Answer:
     """
     one, weights = line(method).weights(), Counter[Any]()
     for reading in every_reading():
-        if weight := prod(one.get(value, 0) for value in reading.lines):  # The six lines are independent.
+        if weight := math.prod(
+            one.get(value, 0) for value in reading.lines
+        ):  # The six lines are independent.
             weights[question(reading)] += weight
     return die(weights)
 
@@ -149,7 +150,10 @@ def _shared_lines(first: Method, second: Method) -> _Chances:
 
 
 def _blunder(pairs: _Chances, lines: int, truth: int) -> float:
-    """Return the chance that method number `truth` casts a record which the other explains better."""
+    """Return the chance that method number `truth` casts a record which the other explains better.
+
+    The four kinds of line, a to d, come in rising order of their evidence for the first method.
+    """
     import numpy as np
     from scipy.stats import binom
 
@@ -160,12 +164,12 @@ def _blunder(pairs: _Chances, lines: int, truth: int) -> float:
     def likely(share: float) -> range:
         return range(int(binom.ppf(_NEGLIGIBLE, lines, share)), int(binom.isf(_NEGLIGIBLE, lines, share)) + 1)
 
-    na, nb = np.array(likely(a))[:, None], np.array(likely(b))
-    chance = binom.pmf(na, lines, a) * binom.pmf(nb, lines - na, b / (b + c + d))
-    rest = np.maximum(lines - na - nb, 0)
+    nb, nc = np.array(likely(b))[:, None], np.array(likely(c))
+    chance = binom.pmf(nb, lines, b) * binom.pmf(nc, lines - nb, c / (a + c + d))
+    rest = np.maximum(lines - nb - nc, 0)
     # The evidence for the first method grows with the count of the last kind of line. Here it passes zero.
-    turn = np.floor(-(na * wa + nb * wb + rest * wc) / (wd - wc))
-    wrong = (binom.sf if truth else binom.cdf)(turn, rest, d / (c + d))
+    turn = np.floor(-(nb * wb + nc * wc + rest * wa) / (wd - wa))
+    wrong = (binom.sf if truth else binom.cdf)(turn, rest, d / (a + d))
     return float(mass**lines * (chance * wrong).sum())
 
 
@@ -178,7 +182,6 @@ def _wrong_guess(pairs: _Chances, readings: int) -> float:
         return min(map(math.fsum, zip(*pairs, strict=True))) ** lines / 2
     while len(pairs) < 4:  # Two halves of one kind of line carry the same evidence as the whole.
         pairs[:1] = [(pairs[0][0] / 2, pairs[0][1] / 2)] * 2
-    pairs = [pairs[1], pairs[2], pairs[0], pairs[3]]
     return (_blunder(pairs, lines, 0) + _blunder(pairs, lines, 1)) / 2
 
 
