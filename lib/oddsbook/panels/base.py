@@ -17,7 +17,7 @@ from decimal import Decimal
 from numbers import Integral
 from typing import Any
 
-from ipywidgets import Box, Dropdown, FloatSlider, IntSlider, SelectionSlider, VBox, Widget
+from ipywidgets import Box, Button, Dropdown, FloatSlider, IntSlider, SelectionSlider, VBox, Widget
 
 from oddsbook._support.garbage import collector_paused
 from oddsbook._support.panel_messages import for_panel
@@ -57,8 +57,14 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
         if step == 1 and isinstance(step, int):
             step = 10.0 ** math.floor(math.log10((high - low) / 20 or 1))
         places = max(-int(Decimal(f"{float(n):.6g}").as_tuple().exponent) for n in (value, low, step, 1))
-        ends = {"min": float(low), "max": float(high), "step": float(step)}
-        control = FloatSlider(float(value), **ends, description=label, readout_format=f".{places}f")
+        control = FloatSlider(
+            float(value),
+            min=float(low),
+            max=float(high),
+            step=float(step),
+            description=label,
+            readout_format=f".{places}f",
+        )
     return control.add_class("ob-wide") if high - low > 60 * step else control
 
 
@@ -71,6 +77,13 @@ def stops(label: str, options: Iterable[Any], value: Any) -> SelectionSlider:
 def choice(label: str, options: Iterable[Any], value: Any) -> Dropdown:
     """Return a drop-down list of values, or of (label, value) pairs."""
     return Dropdown(options=list(options), value=value, description=label)
+
+
+def button(label: str, action: Callable[[], object], **traits: Any) -> Button:
+    """Return a button that calls `action`, for a panel's `extra` widgets."""
+    made = Button(description=label, **traits)
+    made.on_click(lambda _button: action())
+    return made
 
 
 class Panel(VBox):

@@ -2,9 +2,10 @@
 
 import csv
 import re
+from functools import partial
 from typing import Any
 
-from ipywidgets import BoundedIntText, Box, Button, Layout, Text
+from ipywidgets import BoundedIntText, Box, Text
 from matplotlib.figure import Figure
 
 from oddsbook import display
@@ -12,7 +13,7 @@ from oddsbook.errors import OddsbookError, quoted
 from oddsbook.exact import d
 from oddsbook.games import dragon
 from oddsbook.games.dragon.plots import landing_chances
-from oddsbook.panels.base import Copyable, Panel, choice, slider, stops
+from oddsbook.panels.base import Copyable, Panel, button, choice, slider, stops
 from oddsbook.resources import data_path
 
 __all__ = ["calculator_panel", "dragon_panel", "dragon_view"]
@@ -95,10 +96,7 @@ def report(number: int, sides: int, max_rolls: int, target: int, casts: str) -> 
     return "\n".join(lines)
 
 
-def _button(text: str, action: Any, **options: str) -> Button:
-    button = Button(description=text, layout=Layout(width="auto"), **options)
-    button.on_click(lambda _: action())
-    return button
+_button = partial(button, layout={"width": "auto"})
 
 
 class _Calculator(Panel):
@@ -115,9 +113,9 @@ class _Calculator(Panel):
             "casts": Text(description="Casts", placeholder="4 6 3, or empty to throw the die"),
         }
         with data_path("dragon/games.csv").open(encoding="utf-8", newline="") as file:
-            cases = [_button(row["game"], lambda row=row: self._fill(row)) for row in csv.DictReader(file)]
+            cases = [_button(row["game"], partial(self._fill, row)) for row in csv.DictReader(file)]
         actions = [_button("Solve", self.solve, button_style="primary"), _button("Clear", self._clear)]
-        rows = [Box(actions), Box(cases, layout=Layout(flex_flow="row wrap"))]
+        rows = [Box(actions), Box(cases, layout={"flex_flow": "row wrap"})]
         for name in ("sides", "max_rolls", "aim"):
             controls[name].observe(self._take_aim, "value")
         controls["target"].observe(self._notice_own_target, "value")
@@ -144,9 +142,10 @@ class _Calculator(Panel):
             "sides": int(row["sides"]),
             "max_rolls": 10,
             "target": int(row["target"]),
+            "casts": row["casts"],
         }
         with self.hold():
-            for name, value in {**values, "casts": row["casts"]}.items():
+            for name, value in values.items():
                 self.controls[name].value = value
 
     def solve(self) -> None:

@@ -2,10 +2,10 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
-from ipywidgets import Button, HBox, Text
+from ipywidgets import HBox, Text
 from matplotlib.figure import Figure
 
 from oddsbook import display
@@ -13,7 +13,7 @@ from oddsbook.errors import OddsbookError
 from oddsbook.games import iching
 from oddsbook.games.iching import plots
 from oddsbook.montecarlo import chance_estimate
-from oddsbook.panels.base import Panel, choice
+from oddsbook.panels.base import Panel, button, choice
 
 __all__ = ["frequencies_panel", "frequencies_view", "iching_panel", "iching_view"]
 
@@ -28,21 +28,19 @@ def _likelihood(reading: iching.Reading, method: iching.Method) -> str:
     return f"This method cannot give this cast: it never makes a {' or a '.join(missing)}."
 
 
-def _frequencies(tally: Mapping[int, int]) -> Iterator[str]:
-    """Yield each line's share of the tally, with its interval, beside the textbook's chance."""
-    lines = sum(tally.values())
-    for value, textbook in iching.line("yarrow").items() if lines else ():
-        share = chance_estimate(tally.get(value, 0), lines)
-        yield f"{value}s: {share}; the textbook's yarrow has {display.percent(textbook)}"
-
-
 def iching_view(method: iching.Method, cast: str, tally: Mapping[int, int]) -> tuple[str, Figure]:
     """Return a cast in words and drawn, beside a tally of lines over the method's exact chances."""
     reading = iching.Reading(cast)
     changing = ", ".join(map(str, reading.changing)) or "none"
-    text = f"Primary: {reading.primary}\nChanging lines: {changing}\nRelating: {reading.relating or 'none'}"
-    text = "\n".join([text, _likelihood(reading, method), *_frequencies(tally)])
-    return text, plots.reading_and_tally(reading, iching.line(method), tally)
+    sentences = [
+        f"Primary: {reading.primary}\nChanging lines: {changing}\nRelating: {reading.relating or 'none'}",
+        _likelihood(reading, method),
+    ]
+    if lines := sum(tally.values()):
+        for value, textbook in iching.line("yarrow").items():
+            share = chance_estimate(tally.get(value, 0), lines)
+            sentences.append(f"{value}s: {share}; the textbook's yarrow has {display.percent(textbook)}")
+    return "\n".join(sentences), plots.reading_and_tally(reading, iching.line(method), tally)
 
 
 def iching_panel(method: iching.Method = "yarrow", *, seed: int | None = None) -> Panel:
@@ -61,29 +59,26 @@ def iching_panel(method: iching.Method = "yarrow", *, seed: int | None = None) -
     typed = Text("6 7 8 9 6 7", description="Lines", placeholder="bottom first", continuous_update=False)
 
     def cast(times: int) -> None:
-        for _ in range(times):
-            reading = iching.cast(methods[chosen.value], seed=luck)
-            tallies[chosen.value].update(reading.lines)
-        typed.value = " ".join(map(str, reading.lines))
+        with panel.hold():
+            for _ in range(times):
+                reading = iching.cast(methods[chosen.value], seed=luck)
+                tallies[chosen.value].update(reading.lines)
+            typed.value = " ".join(map(str, reading.lines))
 
     def keep() -> None:
         with suppress(OddsbookError):  # The view says what is wrong with the cast.
             tallies[chosen.value].update(iching.Reading(typed.value).lines)
+        panel.redraw()
 
-    def button(label: str, action: Callable[[], object], style: str = "") -> Button:
-        def clicked(_button: Button) -> None:
-            with panel.hold():
-                action()
-
-        made = Button(description=label, button_style=style)
-        made.on_click(clicked)
-        return made
+    def clear() -> None:
+        tallies[chosen.value].clear()
+        panel.redraw()
 
     buttons = [
-        button("Cast", lambda: cast(1), "primary"),
+        button("Cast", lambda: cast(1), button_style="primary"),
         button("Cast 100", lambda: cast(100)),
         button("Tally these lines", keep),
-        button("Clear the tally", lambda: tallies[chosen.value].clear()),
+        button("Clear the tally", clear),
     ]
     panel = Panel(
         "iching",

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from operator import methodcaller
 
 import anywidget
@@ -120,10 +121,10 @@ def mechanics_panel(*expressions: str) -> Panel:
     """Return the panel, starting with up to four expressions."""
     if len(expressions) > len(_BOXES):
         raise OddsbookError(f"the panel has {len(_BOXES)} boxes, not {len(expressions)}. Use plots.compare.")
-    starts = [*(expressions or ("3d6", "4d6kh3", "3d6!")), *[""] * len(_BOXES)]
+    starts = expressions or ("3d6", "4d6kh3", "3d6!")
     boxes = {
         name: Text(start, description=name, placeholder="type dice, then Enter", continuous_update=False)
-        for name, start in zip(_BOXES, starts, strict=False)
+        for name, start in zip_longest(_BOXES, starts, fillvalue="")
     }
     dialect = choice("Dialect", [("not stated", ""), *((name, key) for key, name in DIALECTS.items())], "")
     mode = choice("Chance of", ["exactly", "at least", "at most"], "exactly")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ipywidgets import BoundedIntText, Button, Widget
+from ipywidgets import BoundedIntText, Widget
 from matplotlib.figure import Figure
 
 from oddsbook import display
@@ -15,7 +15,7 @@ from oddsbook.errors import OddsbookError
 from oddsbook.games import snakes
 from oddsbook.games.snakes import plots
 from oddsbook.limits import MAX_BOARD_FILE_BYTES, MAX_BOARD_SQUARES
-from oddsbook.panels.base import Panel, choice, slider, stops
+from oddsbook.panels.base import Panel, button, choice, slider, stops
 from oddsbook.panels.upload import Upload, UploadedFile
 
 __all__ = ["board_panel", "board_view", "effects_panel", "effects_view"]
@@ -92,12 +92,11 @@ def _panel(
         "size": BoundedIntText(first.size, min=1, max=MAX_BOARD_SQUARES, description="Squares"),
     }
 
-    def go_back(_button: Button) -> None:
+    def go_back() -> None:
         with panel.hold():
             load.value, rules["size"].value = None, first.size
 
-    back = Button(description="First board" if first is given else "Classic board")
-    back.on_click(go_back)
+    back = button("First board" if first is given else "Classic board", go_back)
     panel = Panel(topic, show, controls | rules, [back])
     return panel
 
