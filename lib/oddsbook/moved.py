@@ -1,4 +1,7 @@
-"""Released import paths that have a new home. A reader's old program or notebook finds them through here."""
+"""Released import paths that have a new home. A reader's old program or notebook finds them through here.
+
+Each table leads from a released path to today's, both under `oddsbook`.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -7,96 +10,145 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-
-def _limits(names: str, prefix: str = "", suffix: str = "") -> dict[str, str]:
-    """Point each `MAX_NAME` to `limits.MAX_<prefix>NAME<suffix>`."""
-    return {f"MAX_{name}": f"limits.MAX_{prefix}{name}{suffix}" for name in names.split()}
-
-
-_STUDIES = ("dragon", "iching", "o6", "randomness", "snakes", "sums", "wari")
-_READER = ("amounts", "cells", "grid", "layout", "read", "readings", "workbook")
-
-MOVED: dict[str, str | dict[str, str]] = {
-    # A module that moved whole.
+MOVED_MODULES = {
     "exact.strategy": "strategy",
     "games.loaded": "games.randomness.loaded",
+    "garbage": "_support.garbage",
+    "lazy": "_support.lazy",
     "montecarlo.estimates": "montecarlo.results",
     "montecarlo.generators": "games.randomness.generators",
+    "panels.coverage": "games.coverage.panel",
+    "panels.dragon": "games.dragon.panel",
     "panels.hp41": "hp41.panel",
-    **{name: f"_support.{name}" for name in ("garbage", "lazy", "saving", "textfile")},
-    **{f"panels.{study}": f"games.{study}.panel" for study in (*_STUDIES, "coverage", "mechanics")},
-    **{f"plots.{study}": f"games.{study}.plots" for study in _STUDIES},
-    **{f"tables.{name}": f"tables.reading.{name}" for name in _READER},
-    # Names that left a module, which may itself be gone.
-    "_support.textfile": _limits("BYTES", "FILE_"),
-    "cli.chances": {"MAX_ROWS": "limits.MAX_PRINTED_BARS", "MAX_LISTED": "limits.MAX_PRINTED_ROWS"},
-    "exact.chain": _limits("LOOP_STATES"),
-    "exact.compound": _limits("PAIRS"),
-    "exact.cost": _limits("SPAN BITS FRACTION_BITS TAIL_DEGREE SECONDS")
-    | {"OutOfReach": "errors.OutOfReach"},
-    "exact.hands": _limits("CASES", "HAND_"),
-    "exact.multisets": _limits("THROWS", "LISTED_") | _limits("LISTED_DICE"),
-    "exact.plans": _limits("POOL_SECONDS"),
-    "exact.views": _limits("SAMPLE"),
-    "games.dragon.landing": _limits("CAPPED_BITS", "DRAGON_"),
-    "games.dragon.policy": _limits("POLICY_WORK", "DRAGON_"),
-    "games.dragon.terms": _limits("SIDES TARGET", "DRAGON_"),
-    "games.iching.methods": _limits("DICE FACES", "ICHING_"),
-    "games.iching.telling": _limits("READINGS", "ICHING_"),
-    "games.randomness.loaded": _limits("SIDES TESTS", "LOADED_"),
-    "games.snakes.board": _limits("SQUARES EXACT_SQUARES", "BOARD_"),
-    "games.snakes.files": _limits("FILE_BYTES", "BOARD_"),
-    "games.snakes.floats": _limits("ERROR", "BOARD_")
-    | _limits("LISTED", "FLOAT_")
-    | {"MAX_WORK": "limits.MAX_FLOAT_STEPPING"},
-    "games.snakes.questions": _limits("PLAYERS EFFECT_MOVES", "BOARD_"),
-    "games.snakes.routes": _limits("MOVES", "BOARD_"),
-    "games.wari.matches": _limits("GAMES", "WARI_MATCH_") | _limits("OPENING", "WARI_"),
-    "games.wari.panel": _limits("UPLOAD_BYTES", "WARI_"),
-    "games.wari.random_play": _limits("PLIES", "WARI_"),
-    "games.wari.reading": _limits("GAMES MOVES NOTES", "WARI_FILE_"),
-    "games.wari.search": _limits("NODES", "WARI_SEARCH_"),
-    "games.wari.settings": _limits("DEPTH TABLE_SEEDS", "WARI_"),
-    "games.wari.tree": _limits("NODES", "WARI_TREE_") | _limits("PERFT_DEPTH EXACT_PLIES", "WARI_"),
-    "hp41.calculator": {"STEP_BUDGET": "limits.MAX_HP41_STEPS"},
-    "hp41.listing": _limits("STEPS TEXT_LINES LINE_LENGTH", "LISTING_"),
-    "limits": {
-        "MAX_BOARD_LISTED": "limits.MAX_FLOAT_LISTED",
-        "MAX_BOARD_WORK": "limits.MAX_FLOAT_STEPPING",
-        "MAX_FLOAT_CHOICE_STATES": "limits.MAX_FLOAT_STATES",
-    },
-    "montecarlo": {"fit": "goodness_of_fit.fit", "Fit": "goodness_of_fit.Fit"},
-    "montecarlo.calls": _limits("DICE", "FUNCTION_"),
-    "montecarlo.chunks": _limits("TRIALS"),
-    "montecarlo.executors": _limits("WORKERS"),
-    "montecarlo.player": _limits("THROWS", "GAME_"),
-    "montecarlo.pvalues": _limits("EXACT_TABLES"),
-    "montecarlo.tally": _limits("OUTCOMES", "RUN_") | _limits("TOTAL"),
-    "montecarlo.tilt": _limits("TILT_WORK"),
-    "notation": {"dice": "exact.expressions.dice", "sampler": "simulation.sampler"},
-    "notation.builder": _limits("NUMBER SIDES", "NOTATION_") | {"MAX_STEPS": "limits.MAX_MODIFIERS"},
-    "notation.modifiers": _limits("KEPT_HANDS"),
-    "notation.parser": _limits("LENGTH DEPTH", "NOTATION_"),
-    "notation.program": _limits("THROWS", "TRIAL_"),
-    "notation.throws": _limits("HELD", suffix="_DICE"),
-    "panels.calculator": _limits("UPLOAD_BYTES", "LISTING_"),
-    "plots.distributions": _limits("OUTCOMES", "PLOTTED_"),
-    "rule": _limits("STATES CALLS", "RULE_"),
-    "tables": {"read_pairs": "games.snakes.files.read_pairs"},
-    "tables.reading.workbook": _limits("UNPACKED_BYTES PIECE_BYTES ROWS CELLS", "WORKBOOK_"),
-    "tables.shaping": _limits("WRITTEN_ROWS"),
+    "panels.iching": "games.iching.panel",
+    "panels.mechanics": "games.mechanics.panel",
+    "panels.o6": "games.o6.panel",
+    "panels.randomness": "games.randomness.panel",
+    "panels.snakes": "games.snakes.panel",
+    "panels.sums": "games.sums.panel",
+    "panels.wari": "games.wari.panel",
+    "plots.dragon": "games.dragon.plots",
+    "plots.iching": "games.iching.plots",
+    "plots.o6": "games.o6.plots",
+    "plots.randomness": "games.randomness.plots",
+    "plots.snakes": "games.snakes.plots",
+    "plots.sums": "games.sums.plots",
+    "plots.wari": "games.wari.plots",
+    "saving": "_support.saving",
+    "tables.amounts": "tables.reading.amounts",
+    "tables.cells": "tables.reading.cells",
+    "tables.grid": "tables.reading.grid",
+    "tables.layout": "tables.reading.layout",
+    "tables.read": "tables.reading.read",
+    "tables.readings": "tables.reading.readings",
+    "tables.workbook": "tables.reading.workbook",
+    "textfile": "_support.textfile",
 }
-"""From a released path to today's, both under `oddsbook`."""
+"""Modules that moved whole."""
 
-_PACKAGES = {path.rpartition(".")[0] for path in MOVED}
+MOVED_NAMES = {
+    "_support.textfile.MAX_BYTES": "limits:MAX_FILE_BYTES",
+    "cli.chances.MAX_ROWS": "limits:MAX_PRINTED_BARS",
+    "cli.chances.MAX_LISTED": "limits:MAX_PRINTED_ROWS",
+    "exact.chain.MAX_LOOP_STATES": "limits:MAX_LOOP_STATES",
+    "exact.compound.MAX_PAIRS": "limits:MAX_PAIRS",
+    "exact.cost.MAX_SPAN": "limits:MAX_SPAN",
+    "exact.cost.MAX_BITS": "limits:MAX_BITS",
+    "exact.cost.MAX_FRACTION_BITS": "limits:MAX_FRACTION_BITS",
+    "exact.cost.MAX_TAIL_DEGREE": "limits:MAX_TAIL_DEGREE",
+    "exact.cost.MAX_SECONDS": "limits:MAX_SECONDS",
+    "exact.cost.OutOfReach": "errors:OutOfReach",
+    "exact.hands.MAX_CASES": "limits:MAX_HAND_CASES",
+    "exact.multisets.MAX_THROWS": "limits:MAX_LISTED_THROWS",
+    "exact.multisets.MAX_LISTED_DICE": "limits:MAX_LISTED_DICE",
+    "exact.plans.MAX_POOL_SECONDS": "limits:MAX_POOL_SECONDS",
+    "exact.views.MAX_SAMPLE": "limits:MAX_SAMPLE",
+    "games.dragon.landing.MAX_CAPPED_BITS": "limits:MAX_DRAGON_CAPPED_BITS",
+    "games.dragon.policy.MAX_POLICY_WORK": "limits:MAX_DRAGON_POLICY_WORK",
+    "games.dragon.terms.MAX_SIDES": "limits:MAX_DRAGON_SIDES",
+    "games.dragon.terms.MAX_TARGET": "limits:MAX_DRAGON_TARGET",
+    "games.iching.methods.MAX_DICE": "limits:MAX_ICHING_DICE",
+    "games.iching.methods.MAX_FACES": "limits:MAX_ICHING_FACES",
+    "games.iching.telling.MAX_READINGS": "limits:MAX_ICHING_READINGS",
+    "games.randomness.loaded.MAX_SIDES": "limits:MAX_LOADED_SIDES",
+    "games.randomness.loaded.MAX_TESTS": "limits:MAX_LOADED_TESTS",
+    "games.snakes.board.MAX_SQUARES": "limits:MAX_BOARD_SQUARES",
+    "games.snakes.board.MAX_EXACT_SQUARES": "limits:MAX_BOARD_EXACT_SQUARES",
+    "games.snakes.files.MAX_FILE_BYTES": "limits:MAX_BOARD_FILE_BYTES",
+    "games.snakes.floats.MAX_ERROR": "limits:MAX_BOARD_ERROR",
+    "games.snakes.floats.MAX_LISTED": "limits:MAX_FLOAT_LISTED",
+    "games.snakes.floats.MAX_WORK": "limits:MAX_FLOAT_STEPPING",
+    "games.snakes.questions.MAX_PLAYERS": "limits:MAX_BOARD_PLAYERS",
+    "games.snakes.questions.MAX_EFFECT_MOVES": "limits:MAX_BOARD_EFFECT_MOVES",
+    "games.snakes.routes.MAX_MOVES": "limits:MAX_BOARD_MOVES",
+    "games.wari.matches.MAX_GAMES": "limits:MAX_WARI_MATCH_GAMES",
+    "games.wari.matches.MAX_OPENING": "limits:MAX_WARI_OPENING",
+    "games.wari.panel.MAX_UPLOAD_BYTES": "limits:MAX_WARI_UPLOAD_BYTES",
+    "games.wari.random_play.MAX_PLIES": "limits:MAX_WARI_PLIES",
+    "games.wari.reading.MAX_GAMES": "limits:MAX_WARI_FILE_GAMES",
+    "games.wari.reading.MAX_MOVES": "limits:MAX_WARI_FILE_MOVES",
+    "games.wari.reading.MAX_NOTES": "limits:MAX_WARI_FILE_NOTES",
+    "games.wari.search.MAX_NODES": "limits:MAX_WARI_SEARCH_NODES",
+    "games.wari.settings.MAX_DEPTH": "limits:MAX_WARI_DEPTH",
+    "games.wari.settings.MAX_TABLE_SEEDS": "limits:MAX_WARI_TABLE_SEEDS",
+    "games.wari.tree.MAX_NODES": "limits:MAX_WARI_TREE_NODES",
+    "games.wari.tree.MAX_PERFT_DEPTH": "limits:MAX_WARI_PERFT_DEPTH",
+    "games.wari.tree.MAX_EXACT_PLIES": "limits:MAX_WARI_EXACT_PLIES",
+    "hp41.calculator.STEP_BUDGET": "limits:MAX_HP41_STEPS",
+    "hp41.listing.MAX_STEPS": "limits:MAX_LISTING_STEPS",
+    "hp41.listing.MAX_TEXT_LINES": "limits:MAX_LISTING_TEXT_LINES",
+    "hp41.listing.MAX_LINE_LENGTH": "limits:MAX_LISTING_LINE_LENGTH",
+    "limits.MAX_BOARD_LISTED": "limits:MAX_FLOAT_LISTED",
+    "limits.MAX_BOARD_WORK": "limits:MAX_FLOAT_STEPPING",
+    "limits.MAX_FLOAT_CHOICE_STATES": "limits:MAX_FLOAT_STATES",
+    "montecarlo.fit": "goodness_of_fit:fit",
+    "montecarlo.Fit": "goodness_of_fit:Fit",
+    "montecarlo.calls.MAX_DICE": "limits:MAX_FUNCTION_DICE",
+    "montecarlo.chunks.MAX_TRIALS": "limits:MAX_TRIALS",
+    "montecarlo.executors.MAX_WORKERS": "limits:MAX_WORKERS",
+    "montecarlo.player.MAX_THROWS": "limits:MAX_GAME_THROWS",
+    "montecarlo.pvalues.MAX_EXACT_TABLES": "limits:MAX_EXACT_TABLES",
+    "montecarlo.tally.MAX_OUTCOMES": "limits:MAX_RUN_OUTCOMES",
+    "montecarlo.tally.MAX_TOTAL": "limits:MAX_TOTAL",
+    "montecarlo.tilt.MAX_TILT_WORK": "limits:MAX_TILT_WORK",
+    "notation.dice": "exact.expressions:dice",
+    "notation.sampler": "simulation:sampler",
+    "notation.builder.MAX_NUMBER": "limits:MAX_NOTATION_NUMBER",
+    "notation.builder.MAX_SIDES": "limits:MAX_NOTATION_SIDES",
+    "notation.builder.MAX_STEPS": "limits:MAX_MODIFIERS",
+    "notation.modifiers.MAX_KEPT_HANDS": "limits:MAX_KEPT_HANDS",
+    "notation.parser.MAX_LENGTH": "limits:MAX_NOTATION_LENGTH",
+    "notation.parser.MAX_DEPTH": "limits:MAX_NOTATION_DEPTH",
+    "notation.program.MAX_THROWS": "limits:MAX_TRIAL_THROWS",
+    "notation.throws.MAX_HELD": "limits:MAX_HELD_DICE",
+    "panels.calculator.MAX_UPLOAD_BYTES": "limits:MAX_LISTING_UPLOAD_BYTES",
+    "plots.distributions.MAX_OUTCOMES": "limits:MAX_PLOTTED_OUTCOMES",
+    "rule.MAX_STATES": "limits:MAX_RULE_STATES",
+    "rule.MAX_CALLS": "limits:MAX_RULE_CALLS",
+    "tables.read_pairs": "games.snakes.files:read_pairs",
+    "tables.reading.workbook.MAX_UNPACKED_BYTES": "limits:MAX_WORKBOOK_UNPACKED_BYTES",
+    "tables.reading.workbook.MAX_PIECE_BYTES": "limits:MAX_WORKBOOK_PIECE_BYTES",
+    "tables.reading.workbook.MAX_ROWS": "limits:MAX_WORKBOOK_ROWS",
+    "tables.reading.workbook.MAX_CELLS": "limits:MAX_WORKBOOK_CELLS",
+    "tables.shaping.MAX_WRITTEN_ROWS": "limits:MAX_WRITTEN_ROWS",
+}
+"""Names that left a module, which may itself be gone."""
+
+
+def _parent(path: str) -> str:
+    return path.rpartition(".")[0]
+
+
+_MODULES = {*MOVED_MODULES, *map(_parent, MOVED_NAMES)}
+_MODULES_AND_PACKAGES = {*_MODULES, *map(_parent, _MODULES)}
 
 
 class _Finder:
-    """An import hook for the modules in the table, and for the packages that held them."""
+    """An import hook for the modules in the tables, and for the packages that held them."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, _target: object = None) -> ModuleSpec | None:
         package, _, short = name.partition(".")
-        if package != "oddsbook" or not (short in MOVED or short in _PACKAGES):
+        if package != "oddsbook" or short not in _MODULES_AND_PACKAGES:
             return None
         spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)
         spec.loader = _Loader(short, spec.loader)  # type: ignore[assignment]
@@ -116,25 +168,27 @@ class _Loader:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        moved = MOVED.get(self._short, {})
-        if isinstance(moved, str):
-            sys.modules[module.__name__] = import_module(f"oddsbook.{moved}")
+        if self._short in MOVED_MODULES:
+            sys.modules[module.__name__] = import_module(f"oddsbook.{MOVED_MODULES[self._short]}")
             return
         if self._loader:
             self._loader.exec_module(module)
         own = vars(module).get("__getattr__")
 
         def find(name: str) -> Any:
-            if name in moved:
-                home, _, today = moved[name].rpartition(".")
-                return getattr(import_module(f"oddsbook.{home}"), today)
-            if f"{self._short}.{name}" in MOVED:
-                return import_module(f"{module.__name__}.{name}")
+            path = f"{self._short}.{name}"
+            if path in MOVED_NAMES:
+                from pkgutil import resolve_name
+
+                return resolve_name(f"oddsbook.{MOVED_NAMES[path]}")
+            if path in _MODULES:
+                return import_module(f"oddsbook.{path}")
             return own(name) if own else object.__getattribute__(module, name)
 
         vars(module)["__getattr__"] = find
         if hasattr(module, "__all__"):
-            vars(module)["__all__"] = list(dict.fromkeys([*module.__all__, *moved]))
+            left = [path.rpartition(".")[2] for path in MOVED_NAMES if _parent(path) == self._short]
+            vars(module)["__all__"] = list(dict.fromkeys([*module.__all__, *left]))
 
 
 def install() -> None:
