@@ -44,8 +44,7 @@ class Sampler:
     def __init__(self, expression: Expression) -> None:
         program = Bytecode(expression)
         self._lines = np.array(program.lines, np.int64)
-        self._dice = np.array(program.dice, np.int64).reshape(-1, 4)
-        self._listed = np.array(program.listed, np.int64)
+        self._dice = np.array(program.dice, np.int64)
         self.chunk_size = power_of_two(min(_CHUNK_STEPS / (program.throws + len(program.lines)), 1 << 20))
         self._width = power_of_two(min(_BLOCK_DICE / program.largest, 2048, self.chunk_size))
 
@@ -59,7 +58,7 @@ class Sampler:
         counts = np.zeros(_CELLS, np.int64)
         spill = np.empty(trials, np.int64)
         try:
-            spilt = play(rng, self._lines, self._dice, self._listed, self._width, self._origin, counts, spill)
+            spilt = play(rng, self._lines, self._dice, self._width, self._origin, counts, spill)
         except OverflowError:
             raise too_large("a part of this expression grew very large") from None
         except MemoryError:
@@ -73,7 +72,7 @@ class Sampler:
 
 
 class Bytecode:
-    """The `lines` to run, with the `dice` and `listed` faces that they refer to, as plain lists.
+    """The `lines` to run, with the `dice` that they refer to, as plain lists.
 
     `throws` estimates the throws in one trial, and `largest` the dice in its largest pool. Methods return
     a typical size for what they have put on the stack, on the high side, from which those are estimated.
@@ -81,8 +80,7 @@ class Bytecode:
 
     def __init__(self, expression: Expression) -> None:
         self.lines: list[list[int]] = []
-        self.dice: list[list[int]] = []
-        self.listed: list[int] = []
+        self.dice: list[int] = []
         self.throws = 0.0
         self.largest = 1.0
         self._text = expression.text
@@ -102,12 +100,8 @@ class Bytecode:
                 return float(abs(node.value))
             case Brackets():
                 return self._value(node.inner)
-            case Call(name="-" | "abs"):
-                size = self._value(node.arguments[0])
-                self._emit(Op.REPLACE, -_FAR, _FAR if node.name == "-" else 0, -1)
-                return size
             case Call():
-                return self._extreme(node)
+                return self._call(node)
             case Arithmetic():
                 size = self._value(node.first)
                 for sign, operand in node.rest:
@@ -144,24 +138,27 @@ class Bytecode:
             low, high = reach(pool)
             self._emit(Op.TOTAL, max(-low, high) > _SAFE_SUM)
 
-    def _extreme(self, node: Call) -> float:
-        """The lowest is minus the highest of the negatives."""
+    def _call(self, node: Call) -> float:
+        """Take the highest argument, then change its sign: the lowest is minus the highest negative."""
         sizes = []
         for argument in node.arguments:
             sizes.append(self._value(argument))
             self._negate_if(node.name == "min")
             if len(sizes) > 1:
                 self._emit(Op.MAX)
-        self._negate_if(node.name == "min")
+        self._negate_if(node.name in ("min", "-"))
+        if node.name == "abs":
+            self._emit(Op.REPLACE, -_FAR, 0, -1)
         return max(sizes)
 
     def _die(self, die: DieType) -> int:
+        """Add a kind of die, and return its place."""
+        place = len(self.dice)
         if isinstance(die.faces, range):
-            self.dice.append([len(die.faces), die.faces[0], -1, die.open_ended])
+            self.dice += [len(die.faces), die.faces[0], False, die.open_ended]
         else:
-            self.dice.append([len(die.faces), 0, len(self.listed), False])
-            self.listed += die.faces
-        return len(self.dice) - 1
+            self.dice += [len(die.faces), 0, True, False, *die.faces]
+        return place
 
     def _spend(self, pool: Roll, throws: float, dice: float) -> None:
         self.throws += throws

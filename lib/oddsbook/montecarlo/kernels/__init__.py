@@ -29,9 +29,11 @@ def _stamp(kernel: Path) -> str:
 
     It follows only imports of the form `from module import name`, at the top of a file.
     """
-    files, digest = [kernel], hashlib.sha256(Path(__file__).read_bytes())
+    files = [kernel]
+    digest = hashlib.sha256(Path(__file__).read_bytes())
     for file in files:
-        digest.update(source := file.read_bytes())
+        source = file.read_bytes()
+        digest.update(source)
         for name in map(bytes.decode, _IMPORT.findall(source)):
             path = Path(getattr(sys.modules.get(name), "__file__", None) or "")
             is_ours = name.startswith("oddsbook.") or path.parent == kernel.parent
@@ -72,10 +74,8 @@ class _Cache:
     def save_overload(self, signature: object, result: Any) -> None:
         with suppress(Exception):
             if not result.library.has_dynamic_globals:  # Addresses hold only in this process.
-                path, code = (
-                    self._path(signature, result.codegen),
-                    numba.core.serialize.dumps(result._reduce()),
-                )
+                code = numba.core.serialize.dumps(result._reduce())
+                path = self._path(signature, result.codegen)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 replace_file(path, hashlib.sha256(code).digest(), code)
 

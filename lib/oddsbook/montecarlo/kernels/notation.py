@@ -3,7 +3,8 @@
 It has one stack, of pools. A pool is two arrays. `values` starts with full rows, each holding one die for
 every trial of the block; the rest are odd dice, whose trials are listed in `owners`. A number is a pool of
 one full row. Rows need no look-ups, so the compiler vectorises them. The `width` of a block is a power of
-two, and a die is a row of (sides, first face, place of its listed faces or -1, whether it is open-ended).
+two. The kinds of dice lie end to end in one array. Each is its sides, its first face, whether its faces are
+listed and whether it is open-ended; and then any listed faces.
 
 Faces are drawn as in Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer Generation" (2024).
 """
@@ -56,11 +57,15 @@ def fair_words(rng: State, size: int, count: int) -> Places:
     word would cost more than the dice do. What is left of the last 64 bits is thrown away.
     """
     a, b, c, counter = rng
-    words, found = np.empty(count + 1, np.uint32), uint64(0)
-    faces, surplus = np.uint32(size), np.uint32((1 << 32) % size)
+    words = np.empty(count + 1, np.uint32)
+    found = uint64(0)
+    faces = np.uint32(size)
+    surplus = np.uint32((1 << 32) % size)
     while found < uint64(count):
         bits = a + b + counter
-        a, b, c = b ^ (b >> uint64(11)), c + (c << uint64(3)), (c << uint64(24) | c >> uint64(40)) + bits
+        a = b ^ (b >> uint64(11))
+        b = c + (c << uint64(3))
+        c = (c << uint64(24) | c >> uint64(40)) + bits
         counter += uint64(1)
         for word in (np.uint32(bits), np.uint32(bits >> uint64(32))):
             words[found] = word
@@ -75,10 +80,13 @@ def uniform(rng: State, sides: int, first: int, count: int) -> Ints:
 
     This is Lemire's method for one large die of `sides**batch` faces, read off digit by digit.
     """
-    batch, size = 1, sides
+    batch = 1
+    size = sides
     while size * sides <= 1 << 29 and batch < min(count // 16, 16):
-        batch, size = batch + 1, size * sides
-    words, faces = fair_words(rng, size, -(-count // batch)), np.empty(count, np.int64)
+        batch += 1
+        size *= sides
+    words = fair_words(rng, size, -(-count // batch))
+    faces = np.empty(count, np.int64)
     for digit in range(batch):
         _next_digits(words, np.uint32(sides), first, faces[digit * len(words) : (digit + 1) * len(words)])
     return faces
@@ -88,7 +96,8 @@ def uniform(rng: State, sides: int, first: int, count: int) -> Ints:
 def _next_digits(words: Places, sides: np.uint32, first: int, faces: Ints) -> None:
     for i in range(len(faces)):
         product = uint64(words[i]) * uint64(sides)
-        faces[i], words[i] = int64(product >> uint64(32)) + first, np.uint32(product)
+        faces[i] = int64(product >> uint64(32)) + first
+        words[i] = product  # Its lower half.
 
 
 @intrinsic
@@ -102,34 +111,41 @@ def _trailing_zeros(_typing: Any, word: Any) -> Any:
 
 
 @compiled
+def _between(value: int, low: int, high: int) -> bool:
+    """Say whether `low <= value <= high`, in one comparison."""
+    return uint64(value) - uint64(low) <= uint64(high) - uint64(low)
+
+
+@compiled
 def _passing(values: Ints, low: int, high: int) -> Places:
     """Return the places of the values from `low` to `high`, testing 64 at a time.
 
     Places are written ten at a time, of use or not: a loop that ends at random costs more than the waste.
     """
-    places, found, span = np.empty(len(values) + 1, np.uint32), uint64(0), uint64(high) - uint64(low)
+    places = np.empty(len(values) + 1, np.uint32)
+    found = uint64(0)
     for start in range(0, len(values) - 63, 64):
         passed = uint64(0)
         for i in range(64):
-            passed |= uint64(uint64(values[uint64(start + i)]) - uint64(low) <= span) << uint64(i)
+            passed |= uint64(_between(values[uint64(start + i)], low, high)) << uint64(i)
         while passed:
             for _ in range(10):
                 places[found] = uint64(start) + _trailing_zeros(passed)
-                passed, found = passed & (passed - uint64(1)), found + uint64(passed != 0)
+                found += uint64(passed != 0)
+                passed &= passed - uint64(1)
     for i in range(len(values) & -64, len(values)):
         places[found] = i
-        found += uint64(uint64(values[i]) - uint64(low) <= span)
+        found += uint64(_between(values[i], low, high))
     return places[:found]
 
 
 @compiled
-def throw(rng: State, die: Ints, listed: Ints, count: int) -> Ints:
+def throw(rng: State, die: Ints, count: int) -> Ints:
     """Return `count` throws of one kind of die."""
-    sides, first, place, open_ended = die
+    sides, first, is_listed, open_ended = die[:4]
     values = uniform(rng, sides, first, count)
-    if place >= 0:
-        for i in range(count):
-            values[i] = listed[place + values[i]]
+    if is_listed:
+        return die[4:][values]
     if open_ended:
         half = sides // 2
         for end, step, low, high in ((sides, 1, sides - half + 1, sides), (1, -1, 1, half)):
@@ -142,13 +158,11 @@ def throw(rng: State, die: Ints, listed: Ints, count: int) -> Ints:
 
 
 @compiled
-def throw_again(
-    rng: State, die: Ints, listed: Ints, values: Ints, low: int, high: int, add: bool, once: bool
-) -> None:
+def throw_again(rng: State, die: Ints, values: Ints, low: int, high: int, add: bool, once: bool) -> None:
     """Throw each die that shows from `low` to `high` again, in place: as a reroll, or to `add` to it."""
     again = _passing(values, low, high)
     while len(again):
-        fresh = throw(rng, die, listed, len(again))
+        fresh = throw(rng, die, len(again))
         for i, place in enumerate(again):
             values[place] = values[place] * add + fresh[i]
         if once:
@@ -158,7 +172,7 @@ def throw_again(
 
 @compiled
 def explode(
-    rng: State, die: Ints, listed: Ints, values: Ints, owners: Places, width: int, line: Ints
+    rng: State, die: Ints, values: Ints, owners: Places, width: int, line: Ints
 ) -> tuple[Ints, Places]:
     """Return the new dice: one for each that the `line` of the program says explodes."""
     op, _, low, high, once, cap = line
@@ -167,12 +181,8 @@ def explode(
     held = 0
     parents = _passing(values, low, high)
     in_rows = len(values) - len(owners)
-    first_odd = len(parents)
-    while first_odd and parents[first_odd - 1] >= in_rows:
-        first_odd -= 1
-        parents[first_odd] = owners[parents[first_odd] - in_rows]
-    for i in range(first_odd):
-        parents[i] &= np.uint32(width - 1)
+    for i, place in enumerate(parents):
+        parents[i] = place & (width - 1) if place < in_rows else owners[place - in_rows]
     rounds = []
     while len(parents):
         if cap:
@@ -183,10 +193,12 @@ def explode(
         held += len(parents)
         if held > MAX_HELD_DICE:
             raise MemoryError
-        fresh = throw(rng, die, listed, len(parents))
+        fresh = throw(rng, die, len(parents))
         rounds.append((fresh, parents))
         parents = parents[:0] if once else parents[_passing(fresh, low, high)]
-    all_values, all_owners, end = np.empty(held, np.int64), np.empty(held, np.uint32), uint64(0)
+    all_values = np.empty(held, np.int64)
+    all_owners = np.empty(held, np.uint32)
+    end = uint64(0)
     for fresh, parents in rounds:
         for i in range(len(fresh)):
             all_values[end] = fresh[i] - penalty
@@ -211,7 +223,8 @@ def _sort(hand: Ints) -> None:
     while gap > 1:
         gap = gap // 3 | 1 if gap > 12 else 1
         for i in range(gap, len(hand)):
-            value, place = hand[i], i
+            value = hand[i]
+            place = i
             while place >= gap and hand[place - gap] > value:
                 hand[place] = hand[place - gap]
                 place -= gap
@@ -242,7 +255,8 @@ def keep_highest(values: Ints, owners: Places, width: int, number: int, drop: bo
         ends[owner + 1] += 1
     for trial in range(width):
         ends[trial + 1] += ends[trial] + rows
-    by_trial, trials = np.empty(len(values), np.int64), np.empty(len(values), np.uint32)
+    by_trial = np.empty_like(values)
+    trials = np.empty(len(values), np.uint32)
     for i, value in enumerate(values):
         trial = i & (width - 1) if i < in_rows else int64(owners[i - in_rows])
         by_trial[ends[trial]] = value
@@ -252,7 +266,8 @@ def keep_highest(values: Ints, owners: Places, width: int, number: int, drop: bo
         hand = by_trial[start:end]
         _sort(hand)
         for value in hand[number if drop else max(len(hand) - number, 0) :]:
-            by_trial[held], trials[held] = value, trial
+            by_trial[held] = value
+            trials[held] = trial
             held += 1
         start = end
     return by_trial[:held], trials[:held]
@@ -262,20 +277,17 @@ def keep_highest(values: Ints, owners: Places, width: int, number: int, drop: bo
 def _arithmetic(op: int, left: Ints, right: Ints) -> None:
     """Put the result in `left`. Both lie within MAX_TOTAL, and so will it."""
     too_large = False
-    if op == Op.ADD:
-        for i in range(len(left)):
-            left[i] += right[i]
-            too_large |= abs(left[i]) > MAX_TOTAL
-    elif op == Op.MULTIPLY:
-        for i in range(len(left)):
-            too_large |= abs(float(left[i]) * float(right[i])) >= MAX_TOTAL
-            left[i] *= right[i]
-    elif op == Op.DIVIDE:
-        for i in range(len(left)):
-            left[i] //= right[i]
-    else:
-        for i in range(len(left)):
-            left[i] = max(left[i], right[i])
+    for i in range(len(left)):
+        x = left[i]
+        y = right[i]
+        if op == Op.ADD:
+            too_large |= abs(x + y) > MAX_TOTAL
+            left[i] = x + y
+        elif op == Op.MULTIPLY:
+            too_large |= abs(float(x) * float(y)) >= MAX_TOTAL
+            left[i] = x * y
+        else:
+            left[i] = x // y if op == Op.DIVIDE else max(x, y)
     if too_large:
         raise OverflowError
 
@@ -283,9 +295,10 @@ def _arithmetic(op: int, left: Ints, right: Ints) -> None:
 @compiled
 def _total(values: Ints, owners: Places, width: int, guarded: bool) -> Ints:
     """Add up each trial's dice. Unless `guarded`, the caller knows that no sum can be too large."""
-    totals, in_rows = np.zeros(width, np.int64), len(values) - len(owners)
+    totals = np.zeros(width, np.int64)
+    in_rows = len(values) - len(owners)
     for start in range(0, in_rows, width):
-        row = values[start : start + width]
+        row = values[start:]
         if guarded:
             _arithmetic(int64(Op.ADD.value), totals, row)
         else:
@@ -307,11 +320,11 @@ def _owners(numbers: Ints) -> Places:
         held += number
         if held > MAX_HELD_DICE:
             raise MemoryError
-    owners, start = np.empty(held, np.uint32), 0
-    for trial in range(len(numbers)):
-        for i in range(start, start + numbers[trial]):
-            owners[i] = trial
-        start += numbers[trial]
+    owners = np.empty(held, np.uint32)
+    start = 0
+    for trial, number in enumerate(numbers):
+        owners[start : start + number] = trial
+        start += number
     return owners
 
 
@@ -328,22 +341,16 @@ def _joined(a: Ints, a_owners: Places, b: Ints, b_owners: Places) -> tuple[Ints,
 @compiled
 def _count(values: Ints, owners: Places, width: int, low: int, high: int) -> Ints:
     """Count each trial's dice that show from `low` to `high`."""
-    counts, in_rows = np.zeros(width, np.int64), len(values) - len(owners)
-    least, span = uint64(low), uint64(high) - uint64(low)
+    counts = np.zeros(width, np.int64)
+    in_rows = len(values) - len(owners)
     for start in range(0, in_rows, width):
-        row = values[start : start + width]
+        row = values[start:]
         for i in range(width):
-            counts[i] += uint64(row[i]) - least <= span
+            counts[i] += _between(row[i], low, high)
     odd = values[in_rows:]
-    for i in range(len(owners)):
-        counts[owners[i]] += uint64(odd[i]) - least <= span
+    for i, trial in enumerate(owners):
+        counts[trial] += _between(odd[i], low, high)
     return counts
-
-
-@compiled
-def _replace(values: Ints, low: int, high: int, times: int, plus: int) -> None:
-    for i in range(len(values)):
-        values[i] = values[i] * times + plus if low <= values[i] <= high else values[i]
 
 
 @compiled
@@ -351,7 +358,6 @@ def play(
     rng: State,
     program: Ints,
     dice: Ints,
-    listed: Ints,
     width: int,
     origin: int,
     counts: Ints,
@@ -361,7 +367,8 @@ def play(
 
     Return how many were spilt. Raise OverflowError for too large a value, MemoryError for too many dice.
     """
-    spilt, cells, nobody = 0, uint64(len(counts)), np.empty(0, np.uint32)
+    spilt = 0
+    nobody = np.empty(0, np.uint32)
     for done in range(0, len(spill), width):
         stack = [(np.empty(0, np.int64), nobody)]
         for line in program:
@@ -370,14 +377,14 @@ def play(
             if op == Op.NUMBER:
                 stack.append((np.full(width, a, np.int64), nobody))
             elif op == Op.THROW:
-                stack.append((throw(rng, dice[a], listed, b * width), nobody))
+                stack.append((throw(rng, dice[a:], b * width), nobody))
             elif op == Op.THROW_SO_MANY:
                 owners = _owners(values)
-                stack[-1] = throw(rng, dice[a], listed, len(owners)), owners
+                stack[-1] = throw(rng, dice[a:], len(owners)), owners
             elif op in (Op.REROLL, Op.COMPOUND):
-                throw_again(rng, dice[a], listed, values, b, c, op == Op.COMPOUND, d != 0)
+                throw_again(rng, dice[a:], values, b, c, op == Op.COMPOUND, d != 0)
             elif op in (Op.EXPLODE, Op.PENETRATE):
-                stack.append(explode(rng, dice[a], listed, values, owners, width, line))
+                stack.append(explode(rng, dice[a:], values, owners, width, line))
             elif op == Op.KEEP_HIGHEST:
                 stack[-1] = keep_highest(values, owners, width, a, b != 0)
             elif op == Op.TOTAL:
@@ -397,20 +404,21 @@ def play(
                 left = stack[-1][0]
                 for i in range(width):
                     left[i] = a if left[i] < values[i] else b if left[i] == values[i] else c
-            elif op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.MAX):
-                stack.pop()
-                _arithmetic(op, stack[-1][0], values)
             elif op == Op.PARITY:
                 for i in range(len(values)):
                     values[i] &= 1
+            elif op == Op.REPLACE:
+                for i in range(len(values)):
+                    values[i] = values[i] * c + d if a <= values[i] <= b else values[i]
             else:
-                _replace(values, a, b, c, d)
+                stack.pop()
+                _arithmetic(op, stack[-1][0], values)
         outcomes, _ = stack[-1]
-        for i in range(min(width, len(spill) - done)):
-            cell = uint64(outcomes[i] - origin)
-            if cell < cells:
+        for outcome in outcomes[: len(spill) - done]:
+            cell = uint64(outcome - origin)
+            if cell < uint64(len(counts)):
                 counts[cell] += 1
             else:
-                spill[spilt] = outcomes[i]
+                spill[spilt] = outcome
                 spilt += 1
     return spilt

@@ -83,15 +83,19 @@ def _advance(table: Ints, columns: Columns, lanes: Ints, ended: Ints) -> int:
 
     Each game is written to both places, and only the right one's end moves on.
     """
-    one, kept, done = uint64(1), uint64(0), uint64(0)
+    one = uint64(1)
+    kept = done = uint64(0)
     for lane in range(uint64(len(columns))):
-        position, total = lanes[lane + lane], lanes[lane + lane + one]
+        position = lanes[lane + lane]
+        total = lanes[lane + lane + one]
         entry = uint64((position & ROW_MASK) + columns[lane])
-        position, total = position + table[entry + entry], total + table[entry + entry + one]
-        lanes[kept], lanes[kept + one] = position, total
-        ended[done], ended[done + one] = position, total
+        position += table[entry + entry]
+        total += table[entry + entry + one]
+        lanes[kept] = ended[done] = position
+        lanes[kept + one] = ended[done + one] = total
         stopped = uint64((position >> 63) & 2)
-        kept, done = kept + (stopped ^ uint64(2)), done + stopped
+        kept += stopped ^ uint64(2)
+        done += stopped
     return np.int64(done >> one)  # type: ignore[return-value]
 
 
@@ -101,10 +105,13 @@ def record(ended: Ints, games: Ints, counts: Ints, origin: int, spill: Ints, spi
 
     If either lies outside, the game gets a row of `spill` instead. Return the new number of rows.
     """
-    one, width = uint64(1), uint64(counts.shape[2])
+    width = uint64(counts.shape[2])
     for i in range(uint64(len(games))):
-        position, total = ended[i + i] - STOPPED, ended[i + i + one]
-        tag, throws, place = uint64(position & ROW_MASK), uint64(position >> ROW_BITS), uint64(total - origin)
+        position = ended[i + i] - STOPPED
+        total = ended[i + i + uint64(1)]
+        tag = uint64(position & ROW_MASK)
+        throws = uint64(position >> ROW_BITS)
+        place = uint64(total - origin)
         if (throws | place) < width:  # The width is a power of two.
             counts[tag, 0, place] += games[i]
             counts[tag, 1, throws] += games[i]
@@ -132,17 +139,22 @@ def walk(
     Return the new `live`, which is 0 only when all is played, and the number of rows in `spill`.
     Totals are looked at every `safe_rounds`, before they can wrap round. If one is too large, return at once.
     """
-    room, ended = len(lanes) // 2, np.empty_like(lanes)
+    room = len(lanes) // 2
+    ended = np.empty_like(lanes)
     opening = used = spilt = unchecked = 0
     once = np.ones(room, np.int64)
     while True:
         while live < room and opening < len(waiting):
             games = min(waiting[opening], room - live)
-            position, total = first[2 * opening], first[2 * opening + 1]
+            position = first[2 * opening]
+            total = first[2 * opening + 1]
             for lane in range(uint64(live), uint64(live + games)):
-                lanes[lane + lane], lanes[lane + lane + uint64(1)] = position, total
-            live, waiting[opening] = live + games, waiting[opening] - games
-            opening += waiting[opening] == 0
+                lanes[lane + lane] = position
+                lanes[lane + lane + uint64(1)] = total
+            live += games
+            waiting[opening] -= games
+            if not waiting[opening]:
+                opening += 1
         if not live or used + live > len(columns):
             return live, spilt
         if unchecked == safe_rounds:
@@ -151,7 +163,9 @@ def walk(
                     return live, spilt
             unchecked = 0
         done = _advance(table, columns[used : used + live], lanes, ended)
-        used, live, unchecked = used + live, live - done, unchecked + 1
+        used += live
+        live -= done
+        unchecked += 1
         if done:
             spilt = record(ended, once[:done], counts, origin, spill, spilt)
 
@@ -172,24 +186,32 @@ def walk_ragged(
     """
     starts, guide, ends, targets, adds, costs, settled, goal = table
     done, state, total, throws, face = game
-    log_weight, used = log_weights[done], 0
+    log_weight = log_weights[done]
+    used = 0
     for word in words:
-        first, last = uint64(starts[uint64(state)]), uint64(starts[uint64(state + 1)])
+        first = uint64(starts[uint64(state)])
+        last = uint64(starts[uint64(state + 1)])
         move = first + uint64(guide[first + first + ((word >> uint64(32)) * (last - first) >> uint64(31))])
         while word >> uint64(1) > ends[move]:
             move += uint64(1)
         if word >> uint64(1) == ends[move]:
             if face < 0:
                 break
-            move, face = first + uint64(face), -1
-        state, total, log_weight = targets[move], total + adds[move], log_weight + costs[move]
-        throws, used = throws + 1, used + 1
+            move = first + uint64(face)
+            face = -1
+        state = targets[move]
+        total += adds[move]
+        log_weight += costs[move]
+        throws += 1
+        used += 1
         if abs(total) > MAX_TOTAL:
             break
         if state < 0 or settled[uint64(state), uint64(total >= goal)]:
             ended[0, done], ended[1, done], ended[2, done] = state, total, throws
             log_weights[done] = log_weight
-            done, state, total, throws, log_weight = done + 1, 0, 0, 0, 0.0
+            done += 1
+            state = total = throws = 0
+            log_weight = 0.0
             if done == ended.shape[1]:
                 break
     game[:] = done, state, total, throws, face
