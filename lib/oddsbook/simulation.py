@@ -2,8 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Callable, Hashable
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
 from numbers import Integral
 from operator import add
 from typing import Any, NamedTuple
@@ -17,13 +17,11 @@ from oddsbook.exact.expressions import settle_doubts
 from oddsbook.limits import MAX_TOTAL
 from oddsbook.model.faces import check_arguments, in_any_order, is_die
 from oddsbook.model.moves import Amount, amount
-from oddsbook.model.transitions import Transitions
 from oddsbook.montecarlo.parallel import checked_seed, checked_trials, run_chunks
 from oddsbook.montecarlo.play_direct import Counts, DirectPlayer
 from oddsbook.montecarlo.play_function import Caller
 from oddsbook.montecarlo.results import Estimate, Run, normal_quantile, run_of
 from oddsbook.montecarlo.tally import Tally, merge_counters, merge_tallies, tally_of
-from oddsbook.notation.bounds import reach
 from oddsbook.notation.parser import parse
 from oddsbook.rule import Go, Rule, Stop, description_of, has_open_tags
 
@@ -31,22 +29,6 @@ __all__ = ["simulate", "simulate_tail"]
 
 DEFAULT_TRIALS = 100_000
 DEFAULT_TRIALS_UNTIL = 10**10
-
-
-class _Notation:
-    """The work of an expression's run."""
-
-    def __init__(self, text: str, dialect: str | None) -> None:
-        expression = parse(text, dialect)
-        settle_doubts(expression)
-        from oddsbook.montecarlo.play_notation import Sampler
-
-        self.sampler, self.bounds = Sampler(expression), reach(expression.root)
-        self.chunk_size = self.sampler.chunk_size
-
-    def __call__(self, seed: np.random.SeedSequence, trials: int) -> tuple[Tally, ...]:
-        outcomes, counts = self.sampler(seed, trials)
-        return (Tally(outcomes, np.zeros_like(outcomes), counts),)
 
 
 def sampler(text: str, dialect: str | None = None) -> Any:
@@ -57,10 +39,34 @@ def sampler(text: str, dialect: str | None = None) -> Any:
     >>> outcomes.tolist(), int(counts.sum())
     ([2, 3, 4], 1000)
     """
-    return _Notation(text, dialect).sampler
+    expression = parse(text, dialect)
+    settle_doubts(expression)
+    from oddsbook.montecarlo.play_notation import Sampler
+
+    return Sampler(expression)
 
 
-def _caller(function: Callable[..., object], dice: object) -> Caller:
+class _Plan(NamedTuple):
+    """What plays a chunk, what adds up two chunks' results, and what makes a run of their sum and a seed."""
+
+    work: Any
+    merge: Callable[[Any, Any], Any]
+    read: Callable[[Any, int], Any]
+
+
+class _Tallying:
+    """The work of an expression's run: what its sampler counts, as a tally with no tags."""
+
+    def __init__(self, sampler: Any) -> None:
+        self._sampler = sampler
+        self.chunk_size = sampler.chunk_size
+
+    def __call__(self, seed: np.random.SeedSequence, trials: int) -> tuple[Tally, ...]:
+        outcomes, counts = self._sampler(seed, trials)
+        return (Tally(outcomes, np.zeros_like(outcomes), counts),)
+
+
+def _function_plan(function: Callable[..., object], dice: object) -> _Plan:
     if dice is None:
         raise OddsbookError("a function needs the dice to call it with, as in dice=(pool(3, d(6)), d(8)).")
     given = dice if isinstance(dice, tuple | list) else [dice]
@@ -71,71 +77,67 @@ def _caller(function: Callable[..., object], dice: object) -> Caller:
             "dice('3d6') for notation, deck.deal(7) for cards, and for hands dice=(*deck.deal(2, 2), d(6))."
         )
     check_arguments(function, len(dice))
-    return Caller(function, dice)
+    return _Plan(Caller(function, dice), merge_counters, lambda met, seed: run_of(met, met.values(), seed))
 
 
 @lru_cache(maxsize=1)
-def _player(rule: Rule) -> tuple[Any, Transitions, int]:
-    """Return the work for a rule, its table in whole numbers, and how many of those make 1.
-
-    The last one is kept, since one rule is often played with many seeds.
-    """
+def _table_plan(rule: Rule) -> _Plan:
+    """The last plan is kept, since one rule is often played with many seeds."""
     from oddsbook.montecarlo.play_rule import player_of
 
     table, parts = rule.machine().in_whole_units()
-    return player_of(table), table, parts
+
+    def read(tallies: tuple[Tally, ...], seed: int) -> Run:
+        bounds = None
+        if not np.ptp(tallies[0].outcomes):  # Only the rule can tell whether there are other totals.
+            from oddsbook.montecarlo.rare_events import total_bounds
+
+            low, high = total_bounds(table)
+            bounds = low / parts, high / parts
+        return Run(
+            *tallies,
+            seed=seed,
+            tags=table.tags,
+            bounds=bounds,
+            of_rule=True,
+            learned=has_open_tags(rule),
+            parts=parts,
+        )
+
+    return _Plan(player_of(table), merge_tallies, read)
 
 
-def _table_run(table: Transitions, tallies: tuple[Tally, ...], parts: int, **about: Any) -> Run:
-    bounds = None
-    if not np.ptp(tallies[0].outcomes):  # Only the rule can tell whether there are other totals.
-        from oddsbook.montecarlo.rare_events import total_bounds
-
-        low, high = total_bounds(table)
-        bounds = low / parts, high / parts
-    return Run(*tallies, tags=table.tags, bounds=bounds, of_rule=True, parts=parts, **about)
-
-
-def _direct_run(listed: tuple[Hashable, ...], seed: int, counts: Counts) -> Run:
-    """Return the run of direct play. Its tags are sorted, since the chunks may have come in any order."""
-    met = {tag for _, tag in counts.totals}
-    tags = [*dict.fromkeys(listed), *in_any_order(met.difference(listed))]
-    places = {tag: place for place, tag in enumerate(tags)}
-    parts = math.lcm(*{total.denominator for total, _ in counts.totals})
-    tallies = tally_of(counts.totals, places, parts), tally_of(counts.throws, places)
-    return Run(*tallies, seed=seed, tags=tags, of_rule=True, learned=True, parts=parts)
-
-
-class _Plan(NamedTuple):
-    """What plays a chunk, what adds up two chunks' results, and what makes a run of their sum."""
-
-    work: Any
-    merge: Callable[[Any, Any], Any]
-    read: Callable[[Any], Any]
-
-
-def _rule_plan(rule: Rule, seed: int) -> _Plan:
-    try:
-        rule.machine()  # It checks on every call that the rule still moves as it did.
-    except OutOfReach:
-        plan = _direct_plan(rule, seed)
-        say("This rule is too large for a table, so it is played directly, as with direct=True.")
-        return plan
-    work, table, parts = _player(rule)
-    read = partial(_table_run, table, parts=parts, seed=seed, learned=has_open_tags(rule))
-    return _Plan(work, merge_tallies, read)
-
-
-def _direct_plan(rule: Rule, seed: int) -> _Plan:
+def _direct_plan(rule: Rule) -> _Plan:
     own = description_of(rule)
-    return _Plan(DirectPlayer(own), _merge_counts, partial(_direct_run, own.tags, seed))
+
+    def read(counts: Counts, seed: int) -> Run:
+        """The tags are sorted, since the chunks may have come in any order."""
+        met = {tag for _, tag in counts.totals}
+        tags = [*dict.fromkeys(own.tags), *in_any_order(met.difference(own.tags))]
+        places = {tag: place for place, tag in enumerate(tags)}
+        parts = math.lcm(*{total.denominator for total, _ in counts.totals})
+        totals = tally_of(counts.totals, places, parts)
+        throws = tally_of(counts.throws, places)
+        return Run(totals, throws, seed=seed, tags=tags, of_rule=True, learned=True, parts=parts)
+
+    return _Plan(DirectPlayer(own), _merge_counts, read)
 
 
 def _merge_counts(a: Counts, b: Counts) -> Counts:
     return Counts(*map(merge_counters, a, b))
 
 
-def _plan(mechanic: object, dice: object, dialect: str | None, direct: bool, seed: int) -> _Plan:
+def _rule_plan(rule: Rule) -> _Plan:
+    try:
+        rule.machine()  # It checks on every call that the rule still moves as it did.
+    except OutOfReach:
+        plan = _direct_plan(rule)
+        say("This rule is too large for a table, so it is played directly, as with direct=True.")
+        return plan
+    return _table_plan(rule)
+
+
+def _plan(mechanic: object, dice: object, dialect: str | None, direct: bool) -> _Plan:
     if is_die(mechanic):
         raise OddsbookError(
             "a die or a pool is already the exact answer, so drawing from it would check nothing. Simulate "
@@ -149,14 +151,16 @@ def _plan(mechanic: object, dice: object, dialect: str | None, direct: bool, see
             "dialect= is for notation, such as '3d6!>5'. Leave it out for a Rule or a function."
         )
     if isinstance(mechanic, Rule):
-        return _direct_plan(mechanic, seed) if flag(direct, "direct") else _rule_plan(mechanic, seed)
+        return _direct_plan(mechanic) if flag(direct, "direct") else _rule_plan(mechanic)
     if direct:
         raise OddsbookError("direct= is for a Rule. Notation and functions are always played die by die.")
     if isinstance(mechanic, str):
-        work = _Notation(mechanic, dialect)
-        return _Plan(work, merge_tallies, lambda tallies: Run(*tallies, seed=seed, bounds=work.bounds))
+        work = sampler(mechanic, dialect)
+        return _Plan(
+            _Tallying(work), merge_tallies, lambda tallies, seed: Run(*tallies, seed=seed, bounds=work.bounds)
+        )
     if callable(mechanic):
-        return _Plan(_caller(mechanic, dice), merge_counters, lambda counts: run_of(counts.items(), seed))
+        return _function_plan(mechanic, dice)
     raise OddsbookError(
         f"simulate plays a Rule, notation such as '3d6', or a function with dice=, not {quoted(mechanic)}."
     )
@@ -173,11 +177,12 @@ def _budget(trials: int | None, until: object) -> int:
     return checked_trials(trials)
 
 
-def _play(plan: _Plan, until: Callable[[Any], object] | None, trials: int, **how: Any) -> Any:
+def _play(plan: _Plan, until: Callable[[Any], object] | None, trials: int, seed: int, **how: Any) -> Any:
     """Run the chunks, and read their sum. Warn if the trials run out before `until` is satisfied."""
     work, merge, read = plan
-    enough = None if until is None else lambda so_far: bool(until(read(so_far)))
-    result = read(run_chunks(work, trials, chunk_size=work.chunk_size, merge=merge, until=enough, **how))
+    enough = None if until is None else lambda so_far: until(read(so_far, seed))
+    sums = run_chunks(work, trials, seed=seed, chunk_size=work.chunk_size, merge=merge, until=enough, **how)
+    result = read(sums, seed)
     if until is not None and not until(result):
         warnings.warn(f"until= was still not satisfied after {trials:,} trials. Allow more.", stacklevel=3)
     return result
@@ -231,11 +236,12 @@ def simulate(
     >>> simulate("2d6", seed=1, until=lambda run: run.mean().half_width <= 0.002).mean().half_width <= 0.002
     True
     """
-    trials, seed = _budget(trials, until), checked_seed(seed)
-    plan = _plan(mechanic, dice, dialect, direct, seed)
+    trials = _budget(trials, until)
+    seed = checked_seed(seed)
+    plan = _plan(mechanic, dice, dialect, direct)
     if isinstance(plan.work, Caller | DirectPlayer) and workers is None and executor is None:
         workers = 1  # Python code gains nothing from threads, and may not be safe in them.
-    return _play(plan, until, trials, seed=seed, workers=workers, executor=executor)
+    return _play(plan, until, trials, seed, workers=workers, executor=executor)
 
 
 @lru_cache(maxsize=1)
@@ -279,14 +285,15 @@ def simulate_tail(
     if (at_least is None) == (at_most is None):
         raise OddsbookError("say which tail to estimate, with either at_least= or at_most=.")
     sign, end = (1, at_least) if at_most is None else (-1, at_most)
-    trials, seed = _budget(trials, until), checked_seed(seed)
+    trials = _budget(trials, until)
+    seed = checked_seed(seed)
     normal_quantile(level)
     rule.machine()  # It checks on every call that the rule still moves as it did.
     work = _tilted(rule, sign, amount(end, "the total where the tail starts"))
     if work.negligible:
         return Estimate(0.0, 0.0, SMALLEST_CHANCE, level, kind="chance")
-    plan = _Plan(work, add, partial(work.estimate, level=level))
-    return _play(plan, until, trials, seed=seed, workers=workers, executor=executor)
+    plan = _Plan(work, add, lambda sums, _seed: work.estimate(sums, level))
+    return _play(plan, until, trials, seed, workers=workers, executor=executor)
 
 
 def compile_kernels() -> None:

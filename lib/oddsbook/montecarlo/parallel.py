@@ -9,9 +9,9 @@ import pickle
 import secrets
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from concurrent import futures
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -57,22 +57,22 @@ def power_of_two(limit: float) -> int:
 class _Job(Generic[T]):
     work: Callable[[SeedSequence, int], T]
     merge: Callable[[T, T], T]
-    trials: int
-    chunk_size: int
+    chunks: range
+    """The first trial of each chunk."""
     seed: int
     name: str
 
-    def trials_in(self, chunks: range) -> int:
-        return min(chunks.stop * self.chunk_size, self.trials) - chunks.start * self.chunk_size
-
-    def play(self, chunk: int) -> T:
+    def play(self, first: int) -> T:
         checkpoint()
-        return self.work(SeedSequence(self.seed, spawn_key=(chunk,)), self.trials_in(range(chunk, chunk + 1)))
+        size = self.chunks.step
+        stream = SeedSequence(self.seed, spawn_key=(first // size,))
+        return self.work(stream, min(size, self.chunks.stop - first))
 
 
 def _task(job: _Job[T], chunks: range) -> tuple[T, float]:
     """Play some chunks in a row. Return their fold and the seconds that each took."""
-    started, token = time.perf_counter(), current_run.set(job.name)
+    started = time.perf_counter()
+    token = current_run.set(job.name)
     try:
         return reduce(job.merge, map(job.play, chunks)), (time.perf_counter() - started) / len(chunks)
     finally:
@@ -95,7 +95,7 @@ def _unpacked_task(job: bytes, chunks: range) -> tuple[Any, float]:
 
 
 def _in_this_thread(job: _Job[T], chunks: range) -> futures.Future[tuple[T, float]]:
-    future = futures.Future[tuple[T, float]]()
+    future: futures.Future[tuple[T, float]] = futures.Future()
     future.set_result(_task(job, chunks))
     return future
 
@@ -110,7 +110,7 @@ def _crew(job: _Job[T], workers: int | None, executor: Any) -> Iterator[tuple[_S
 
     At the end, what was set up here is released. The caller's executor stays open.
     """
-    if executor is None and (threads := min(workers or _cores(), -(-job.trials // job.chunk_size))) == 1:
+    if executor is None and (threads := min(workers or _cores(), len(job.chunks))) == 1:
         yield partial(_in_this_thread, job), 1
     elif executor is None:
         pool: Any = futures.ThreadPoolExecutor(threads, thread_name_prefix="oddsbook")
@@ -133,9 +133,10 @@ def _crew(job: _Job[T], workers: int | None, executor: Any) -> Iterator[tuple[_S
             ) from error
     elif "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client):
         # The job travels once. As a task, unlike scattered data, it survives the loss of its worker.
-        sent, size = executor.submit(copy, job, pure=False), workers or sum(executor.nthreads().values())
+        sent = executor.submit(copy, job, pure=False)
+        size = workers or sum(executor.nthreads().values()) or _cores()
         try:
-            yield partial(executor.submit, _task, sent, pure=False), 2 * (size or _cores())
+            yield partial(executor.submit, _task, sent, pure=False), 2 * size
         except BaseException:
             with suppress(OSError, RuntimeError):  # The cluster may be what failed.
                 executor.run(call_off, job.name, on_error="ignore")
@@ -149,21 +150,25 @@ def _crew(job: _Job[T], workers: int | None, executor: Any) -> Iterator[tuple[_S
         )
 
 
-def _deal(job: _Job[T], chunks: range, submit: _Submit, window: int, bar: Any) -> Generator[T, None, None]:
-    """Play `chunks` with at most `window` tasks out at once, and yield the results as they arrive.
+def _deal(job: _Job[T], chunks: range, submit: _Submit, window: int, bar: Any, fold: Any) -> T:
+    """Play `chunks` with at most `window` tasks out at once, and merge them into the `fold` so far, or None.
 
     Quick chunks go out several to a task, so that a scheduler's cost for each task stays small. If the run
     ends early, the tasks that wait are cancelled and those in play are stopped.
     """
-    pending, finished, batch = dict[Any, int](), SimpleQueue[Any](), 1
+    pending: dict[Any, int] = {}  # The trials in each task that is out.
+    finished: SimpleQueue[Any] = SimpleQueue()
+    batch = 1
     try:
         while chunks or pending:
             while chunks and len(pending) < window:
                 # Tasks shrink towards the end, so that the workers finish together.
                 size = max(1, min(batch, len(chunks) // (2 * window)))
-                pending[future := submit(chunks[:size])] = job.trials_in(chunks[:size])
-                future.add_done_callback(finished.put)
+                task = chunks[:size]
                 chunks = chunks[size:]
+                future = submit(task)
+                pending[future] = min(task.stop, job.chunks.stop) - task.start
+                future.add_done_callback(finished.put)
             try:
                 future = finished.get(timeout=_POLL_SECONDS)  # Windows cannot interrupt an endless wait.
             except Empty:
@@ -172,45 +177,49 @@ def _deal(job: _Job[T], chunks: range, submit: _Submit, window: int, bar: Any) -
             result, seconds = future.result()
             bar.update(pending.pop(future))
             batch = max(1, min(4 * batch, int(TASK_SECONDS / max(seconds, 1e-6))))
-            yield result
+            fold = result if fold is None else job.merge(fold, result)
     except BaseException:
         call_off(job.name)
         with suppress(OSError, RuntimeError):
             for future in pending:
                 future.cancel()
         raise
+    return fold
 
 
 def run_chunks(
     work: Callable[[SeedSequence, int], T],
     trials: int,
     *,
-    seed: int | None,
+    seed: int,
     chunk_size: int,
     merge: Callable[[T, T], T],
     workers: int | None = None,
     executor: object = None,
     label: str = "",
     unit: str = "trials",
-    until: Callable[[T], bool] | None = None,
+    until: Callable[[T], object] | None = None,
 ) -> T:
     """Call `work(seed_sequence, n)` for each chunk of `trials`, and return the results folded with `merge`.
 
     `merge` must give the same result in any order and grouping, which sums of floats do not. For processes or
     a cluster, it and `work` must be picklable. `until` sees the fold after fixed numbers of chunks, and ends
-    the run early by returning true.
+    the run early by returning true. The caller checks `trials` and `seed`.
 
     >>> import operator
     >>> run_chunks(lambda seed, n: n, 10**6, seed=1, chunk_size=4096, merge=operator.add)
     1000000
     """
-    trials, chunk_size = checked_trials(trials), whole(chunk_size, "the size of a chunk", low=1)
-    job = _Job(work, merge, trials, chunk_size, checked_seed(seed), secrets.token_hex(8))
+    chunks = range(0, trials, chunk_size)
+    job = _Job(work, merge, chunks, seed, secrets.token_hex(8))
     workers = None if workers is None else whole(workers, "the number of workers", low=1, high=MAX_WORKERS)
-    end, folds, chunks = 0, list[T](), -(-trials // chunk_size)
     with _crew(job, workers, executor) as crew, Progress(None if until else trials, label, unit) as bar:
-        while not folds or (until and not until(folds[0]) and end < chunks):
-            first, end = end, min(chunks, end + 1 + end // _STAGE_GROWTH) if until else chunks
-            with closing(_deal(job, range(first, end), *crew, bar)) as results:
-                folds = [reduce(merge, results, *folds)]
-    return folds[0]
+        fold: Any = None
+        done = 0
+        while done < len(chunks):
+            end = done + 1 + done // _STAGE_GROWTH if until else len(chunks)
+            fold = _deal(job, chunks[done:end], *crew, bar, fold)
+            if until and until(fold):
+                break
+            done = end
+    return fold

@@ -7,7 +7,7 @@ die, and decks are shuffled.
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import accumulate, islice, repeat
 from typing import Any
 
@@ -37,8 +37,9 @@ class Faces:
     [1, 1, 1, 1, 1]
     """
 
-    def __init__(self, weights: Sequence[int], bits: int = 63) -> None:
-        self._fair, self._bits = len(set(weights)) == 1, bits
+    def __init__(self, weights: Collection[int], bits: int = 63) -> None:
+        self._fair = len(set(weights)) == 1
+        self._bits = bits
         self._ends = list(accumulate(weights))
         # The leading digits of each face's last point.
         self.leading = np.array(
@@ -50,7 +51,7 @@ class Faces:
         if self._fair:
             return rng.integers(len(self._ends), size=count)
         points = rng.bit_generator.random_raw(count) >> np.uint64(64 - self._bits)
-        faces = np.searchsorted(self.leading, points).astype(np.int64, copy=False)
+        faces = np.searchsorted(self.leading, points)
         for i in np.flatnonzero(self.leading[faces] == points):
             faces[i] = self.settle(rng, int(points[i]))
         return faces
@@ -63,15 +64,17 @@ class Faces:
 
     def settle(self, rng: np.random.Generator, point: int) -> int:
         """Return the face of a throw whose leading digits are `point`, drawing more until they decide."""
-        bits, total = self._bits, self._ends[-1]
+        bits = self._bits
+        total = self._ends[-1]
         while True:
             face = bisect_right(self._ends, (point * total) >> bits)
             if (point + 1) * total <= self._ends[face] << bits:
                 return face
-            point, bits = point << 64 | int(rng.bit_generator.random_raw()), bits + 64
+            point = point << 64 | int(rng.bit_generator.random_raw())
+            bits += 64
 
 
-def _array(faces: list[Any]) -> NDArray[Any]:
+def _array(faces: Collection[Any]) -> NDArray[Any]:
     """Return faces as the engine's integers, which sort quickly, or else as they are."""
     whole = all(type(face) is int and abs(face) <= MAX_TOTAL for face in faces)
     return np.fromiter(faces, np.int64 if whole else object)
@@ -81,16 +84,20 @@ class _Thrower:
     """Throws one die. An endless tail is one more face, which is then thrown as a die itself."""
 
     def __init__(self, die: Any) -> None:
-        self._die, self._tails = die, {}
+        self._die = die
+        self._tails = {}
         if die.is_finite:
-            faces, weights = map(list, zip(*die.weights().items(), strict=True))
+            faces = die.weights()
+            weights = faces.values()
         else:
             low, high = die.span(_TAIL)
             chances = [die.cdf(low - 1), *die.pmfs(low, high), die.at_least(high + 1)]
             scale = math.lcm(*(chance.denominator for chance in chances))
-            faces, weights = list(range(low - 1, high + 2)), [int(chance * scale) for chance in chances]
+            faces = range(low - 1, high + 2)
+            weights = [int(chance * scale) for chance in chances]
             self._tails = {low - 1: (None, low - 1), high + 1: (high + 1, None)}
-        self._outcomes, self._faces = _array(faces), Faces(weights)
+        self._outcomes = _array(faces)
+        self._faces = Faces(weights)
 
     def throw(self, rng: np.random.Generator, count: int) -> NDArray[Any]:
         """Return `count` independent throws."""
@@ -131,14 +138,16 @@ class _Seat:
             [i for i, (_, copies) in enumerate(hand.deal.cards) for _ in range(copies)], int
         )
         ends = [0, *accumulate(hand.deal.sizes)]
-        self._deal, self._place, self._kept = hand.deal, slice(*ends[hand.seat : hand.seat + 2]), hand.kept
+        self._place = slice(*ends[hand.seat : hand.seat + 2])
+        self._deal = hand.deal
+        self._kept = hand.kept
         self.size = len(self._deck)
 
-    def throw(self, rng: np.random.Generator, trials: int, shuffles: dict[int, Ints]) -> list[Any]:
+    def throw(self, rng: np.random.Generator, trials: int, shuffles: dict[Hashable, Ints]) -> list[Any]:
         """Return the hand for each of so many trials. `shuffles` has the decks that are already shuffled."""
-        if id(self._deal) not in shuffles:
-            shuffles[id(self._deal)] = rng.permuted(np.tile(self._deck, (trials, 1)), axis=1)
-        hands = np.sort(shuffles[id(self._deal)][:, self._place])[:, self._kept]
+        if self._deal not in shuffles:
+            shuffles[self._deal] = rng.permuted(np.tile(self._deck, (trials, 1)), axis=1)
+        hands = np.sort(shuffles[self._deal][:, self._place])[:, self._kept]
         return list(map(tuple, self._cards[hands].tolist()))
 
 
@@ -157,12 +166,13 @@ class Caller:
         self.chunk_size = min(_CHUNK_TRIALS, MAX_FUNCTION_DICE // max(size, 1))
 
     def _throws(self, rng: np.random.Generator, trials: int) -> Iterable[tuple[Any, ...]]:
-        shuffles: dict[int, Ints] = {}
+        shuffles: dict[Hashable, Ints] = {}
         columns = [argument.throw(rng, trials, shuffles) for argument in self._arguments]
         return zip(*columns, strict=True) if columns else repeat((), trials)
 
     def __call__(self, seed: np.random.SeedSequence, trials: int) -> Counter[Hashable]:
-        rng, results = np.random.default_rng(seed), list[Any]()
+        rng = np.random.default_rng(seed)
+        results = []
         throws = self._throws(rng, trials)
         while batch := list(islice(throws, _CALLS_BETWEEN_CHECKS)):
             checkpoint()
@@ -172,7 +182,8 @@ class Caller:
         # A die that was returned is thrown once for each time that it was.
         counts = Counter(results)
         for die in list(filter(is_die, counts)):
-            again, times = Caller(self._function, [die]), counts.pop(die)
+            again = Caller(self._function, [die])
+            times = counts.pop(die)
             for done in range(0, times, again.chunk_size):
                 counts.update(face for (face,) in again._throws(rng, min(again.chunk_size, times - done)))
         return counts

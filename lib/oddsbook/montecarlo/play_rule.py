@@ -92,14 +92,17 @@ class RaggedPlayer:
     def play(self, rng: np.random.Generator, games: int) -> tuple[Ints, Floats]:
         """Return a row each of the games' last targets, totals and throws, and the sums of their costs."""
         game = np.array([0, 0, 0, 0, -1], np.int64)
-        ended, log_weights = np.empty((3, games), np.int64), np.zeros(games + 1)
-        words, size = np.empty(0, np.uint64), games
+        ended = np.empty((3, games), np.int64)
+        log_weights = np.zeros(games + 1)
+        words = np.empty(0, np.uint64)
+        size = games
         while game[0] < games:
             checkpoint()
             if len(words):
                 game[4] = self._dice[game[1]].settle(rng, int(words[0]) >> 1)
             else:
-                words = rng.bit_generator.random_raw(size := min(2 * size, _BLOCK_STEPS // 8))
+                size = min(2 * size, _BLOCK_STEPS // 8)
+                words = rng.bit_generator.random_raw(size)
             words = words[kernel.walk_ragged(self._table, words, game, ended, log_weights) :]
             _check_game(throws=game[3], total=game[2])
         return ended, log_weights[:games]
@@ -218,7 +221,9 @@ class LanePlayer:
         self._stops = openings[:, 0] < 0
         self._over = openings[self._stops].ravel()
         self._going = openings[~self._stops].ravel()
-        self._origin, self._width, self._later_steps = 0, 1, 8.0
+        self._origin = 0
+        self._width = 1
+        self._later_steps = 8.0
         self._pilot()
         self.chunk_size = power_of_two(_CHUNK_STEPS / (1 + self._later_steps))
 
@@ -228,7 +233,8 @@ class LanePlayer:
         They only size the chunks and place the window of counts. None of them is counted.
         """
         no_window = np.zeros((self._tags, 2, 0), np.int64)
-        games, steps = [], 0
+        games = []
+        steps = 0
         for size, spilt in self._blocks(np.random.default_rng(0), _PILOT_GAMES, no_window):
             games.append(spilt.repeat(spilt[:, 3], axis=0))
             steps += size
@@ -301,7 +307,8 @@ class LanePlayer:
             _check_game(positions.max() >> ROW_BITS, np.abs(totals).max())
 
     def __call__(self, seed: np.random.SeedSequence, games: int) -> tuple[Tally, ...]:
-        counts, beyond = np.zeros((self._tags, 2, self._width), np.int64), []
+        counts = np.zeros((self._tags, 2, self._width), np.int64)
+        beyond = []
         for _, spilt in self._blocks(np.random.default_rng(seed), games, counts):
             if len(spilt):
                 tags, totals, throws, times = spilt.T

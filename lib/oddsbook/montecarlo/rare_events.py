@@ -23,7 +23,7 @@ from oddsbook.errors import OddsbookError
 from oddsbook.limits import MAX_TILT_WORK
 from oddsbook.model.transitions import Transitions
 from oddsbook.montecarlo.play_rule import Moves, RaggedPlayer, moves_of
-from oddsbook.montecarlo.results import Bounds, Estimate, wilson
+from oddsbook.montecarlo.results import Bounds, Estimate, unseen_chance, wilson
 from oddsbook.montecarlo.tally import Floats, Ints
 
 SMALLEST_CHANCE = 1e-300
@@ -208,11 +208,7 @@ class TailPlayer:
         scoring = (highest[states] + adds >= goal) & _after(moves, sure, at_stop=True)
         least_promise = _after(moves, tilt.promise)[scoring].min(initial=np.inf)
         self._log_heaviest = tilt.log_bound(goal) - least_promise
-
-    @property
-    def negligible(self) -> bool:
-        """Whether the chance is sure to be below `SMALLEST_CHANCE`, so that there is no point in playing."""
-        return self._log_heaviest < math.log(SMALLEST_CHANCE)
+        self.negligible = self._log_heaviest < math.log(SMALLEST_CHANCE)  # Then play has no point.
 
     def __call__(self, seed: np.random.SeedSequence, games: int) -> NDArray[np.object_]:
         """Return the games, and the sums of their weights and squares: fractions add up in any order."""
@@ -232,7 +228,7 @@ class TailPlayer:
         if squares:
             each = squares / total
             low, high = (float(each) * end for end in wilson(min(float(total / each), games), games, level))
-        high = max(high, share + (1 - share) * wilson(0, games, level)[1])
+        high = max(high, share + (1 - share) * unseen_chance(games, level))
         heaviest = math.exp(self._log_heaviest)
         low, value, high = (min(heaviest * x, 1.0) for x in (min(low, share), share, high))
         return Estimate(value, low, high, level, games, kind="chance")

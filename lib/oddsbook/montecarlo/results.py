@@ -15,13 +15,14 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsbook.errors import OddsbookError, quoted, warn_reading, whole
 from oddsbook.limits import MAX_TOTAL
 from oddsbook.model.faces import as_outcome, band_of, check_arguments, in_any_order, label
 from oddsbook.model.moves import hashable
 from oddsbook.model.picking import as_list, as_tags, means_tags, picked
-from oddsbook.montecarlo.tally import Ints, Tally, too_large
+from oddsbook.montecarlo.tally import Tally, too_large
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +72,7 @@ class Estimate:
         return format(self.value, spec) if spec else repr(self)
 
     def __repr__(self) -> str:
-        value, low, high = (self._written(x) for x in (self.value, self.low, self.high))
+        value, low, high = map(self._written, (self.value, self.low, self.high))
         share = "" if self.hits is None else f"{self.hits:,}/{self.trials:,} = "
         return f"{share}{value} ({self.level * 100:.10g}% interval {low} to {high})"
 
@@ -107,6 +108,12 @@ def wilson(hits: float, trials: int, level: float) -> tuple[float, float]:
     return low, 1.0 if hits == trials else high
 
 
+def unseen_chance(trials: int, level: float) -> float:
+    """Return how likely something may be that never came up in so many trials."""
+    _, high = wilson(0, trials, level)
+    return high
+
+
 def chance_estimate(hits: int, trials: int, level: float = 0.95) -> Estimate:
     """Return the share of hits with Wilson's interval, so that no hits still gives an upper bound.
 
@@ -127,7 +134,8 @@ def mean_estimate(total: int, total_of_squares: int, trials: int, level: float =
     >>> mean_estimate(3500, 15_166, 1000), mean_estimate(0, 0, 1000)
     (3.50 (95% interval 3.39 to 3.61), 0.0000 (95% interval 0.0000 to 0.0038))
     """
-    trials, total = whole(trials, "the number of trials", low=1), whole(total, "the total")
+    trials = whole(trials, "the number of trials", low=1)
+    total = whole(total, "the total")
     squares = whole(total_of_squares, "the total of the squares", low=-(-total * total // trials))
     return _mean(total, squares, trials, level, total == squares)  # Only 0 and 1 are their own squares.
 
@@ -135,13 +143,17 @@ def mean_estimate(total: int, total_of_squares: int, trials: int, level: float =
 def _mean(total: int, squares: int, n: int, level: float, binary: bool) -> Estimate:
     from scipy.special import stdtrit
 
-    mean, unseen, spread = float(total / n), wilson(0, n, level)[1], n * squares - total * total
+    mean = float(total / n)
+    unseen = unseen_chance(n, level)
     if n == 1:
-        return Estimate(mean, -math.inf, math.inf, level, n)
-    if binary:
-        return Estimate(mean, *wilson(total, n, level), level, n)
-    reach = -float(stdtrit(n - 1, (1 - float(level)) / 2)) * math.sqrt(spread / (n * n * (n - 1))) or unseen
-    return Estimate(mean, mean - reach, mean + reach, level, n)
+        low, high = -math.inf, math.inf
+    elif binary:
+        low, high = wilson(total, n, level)
+    else:
+        error = math.sqrt((n * squares - total * total) / (n * n * (n - 1)))
+        reach = -float(stdtrit(n - 1, (1 - float(level)) / 2)) * error or unseen
+        low, high = mean - reach, mean + reach
+    return Estimate(mean, low, high, level, n)
 
 
 def sample_mean(values: list[int], counts: list[int], level: float, bounds: Bounds | None = None) -> Estimate:
@@ -152,16 +164,20 @@ def sample_mean(values: list[int], counts: list[int], level: float, bounds: Boun
     has the same mean, variance and skew.
     """
     total, squares, cubes = (sum(k * x**i for x, k in zip(values, counts, strict=True)) for i in (1, 2, 3))
-    n, binary = sum(counts), set(values) <= {0, 1}
-    found, z2 = _mean(total, squares, n, level, binary), normal_quantile(level) ** 2
-    second, third = n * squares - total**2, n * n * cubes - 3 * n * total * squares + 2 * total**3
+    n = sum(counts)
+    binary = set(values) <= {0, 1}
+    found = _mean(total, squares, n, level, binary)
+    second = n * squares - total**2
+    third = n * n * cubes - 3 * n * total * squares + 2 * total**3
     low, high = found.low, found.high
     if not second and bounds:
-        low, high = (found.value + wilson(0, n, level)[1] * (end - values[0]) for end in bounds)
+        low, high = (found.value + unseen_chance(n, level) * (end - values[0]) for end in bounds)
     elif second and not binary and (n - 28) * second**3 < 25 * third**2:
+        z2 = normal_quantile(level) ** 2
         shift = z2 * (third / (n * second)) / (2 * (n + z2))
         reach = math.sqrt(shift**2 + z2 * (second / n**2) / (n + z2))
-        low, high = min(low, found.value + shift - reach), max(high, found.value + shift + reach)
+        low = min(low, found.value + shift - reach)
+        high = max(high, found.value + shift + reach)
     return replace(found, low=low, high=high)
 
 
@@ -170,7 +186,9 @@ def sample_covariance(xs: list[int], ys: list[int], counts: list[int], level: fl
 
     Those means are in doubt too, so the interval is widened by the product of their half-widths.
     """
-    n, x_sum, y_sum = sum(counts), sum(map(mul, xs, counts)), sum(map(mul, ys, counts))
+    n = sum(counts)
+    x_sum = sum(map(mul, xs, counts))
+    y_sum = sum(map(mul, ys, counts))
     products = [(n * x - x_sum) * (n * y - y_sum) for x, y in zip(xs, ys, strict=True)]  # Scaled by n².
     found = sample_mean(products, counts, level, (min(products) - n * n, max(products) + n * n))
     if n == 1:
@@ -238,20 +256,23 @@ class Run:
         self._seed = seed
         self._tags = tuple(tags)
         self._names = tuple(names)
-        self._ranked = ranked
+        self._scale = self._names if ranked else ()
         self._bounds = bounds
         self._of_rule = of_rule
         self._learned = learned
         self._parts = parts
-        outcomes, _, counts = Tally.of(totals.outcomes, 0, totals.counts)
+        summed = Tally.of(totals.outcomes, 0, totals.counts)
         # These are Python's integers, whose sums cannot overflow.
-        self._outcomes, self._counts = self._named(outcomes), counts.tolist()
+        self._outcomes = self._named(summed)
+        self._counts = summed.counts.tolist()
         self._below = [0, *accumulate(self._counts)]
 
-    def _named(self, outcomes: Ints) -> list[Any]:
+    def _named(self, tally: Tally) -> list[Any]:
+        """Return the outcome that each row of a tally stands for."""
+        numbers = tally.outcomes.tolist()
         if self._parts > 1:
-            return [as_outcome(Fraction(total, self._parts)) for total in outcomes.tolist()]
-        return [self._names[place] for place in outcomes] if self._names else outcomes.tolist()
+            return [as_outcome(Fraction(total, self._parts)) for total in numbers]
+        return [self._names[place] for place in numbers] if self._names else numbers
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and self._key() == other._key()
@@ -313,7 +334,7 @@ class Run:
         if len(self._outcomes) == 1 and self._bounds:
             # The unseen may lie as far off as the mechanic reaches.
             furthest = max(abs(end - self._outcomes[0]) for end in self._bounds)
-            found = replace(found, high=wilson(0, self.trials, level)[1] * furthest * furthest)
+            found = replace(found, high=unseen_chance(self.trials, level) * furthest * furthest)
         return replace(found, low=max(found.low, 0.0))
 
     def std(self) -> float:
@@ -333,7 +354,8 @@ class Run:
         return self._outcomes[self._counts.index(max(self._counts))]
 
     def _between(self, low: float, high: float, level: float) -> Estimate:
-        first, end = bisect_left(self._numbers(), _number(low)), bisect_right(self._outcomes, _number(high))
+        first = bisect_left(self._numbers(), _number(low))
+        end = bisect_right(self._outcomes, _number(high))
         return chance_estimate(self._below[end] - self._below[first], self.trials, level)
 
     def _place(self, name: Hashable) -> int:
@@ -345,15 +367,18 @@ class Run:
 
     def at_least(self, outcome: Any, level: float = 0.95) -> Estimate:
         """Estimate the chance of `outcome` or more, among numbers, bands, or the members of an `Enum`."""
-        if self._ranked:
-            return self.chance(list(self._names[self._place(outcome) :]), level)
+        if self._scale:
+            return self._share(self._totals.outcomes >= self._place(outcome), level)
         return self._between(outcome, math.inf, level)
 
     def at_most(self, outcome: Any, level: float = 0.95) -> Estimate:
         """Estimate the chance of `outcome` or less."""
-        if self._ranked:
-            return self.chance(list(self._names[: self._place(outcome) + 1]), level)
+        if self._scale:
+            return self._share(self._totals.outcomes <= self._place(outcome), level)
         return self._between(-math.inf, outcome, level)
+
+    def _share(self, rows: NDArray[np.bool_], level: float) -> Estimate:
+        return chance_estimate(self._totals.counts[rows].sum(), self.trials, level)
 
     def exactly(self, outcome: Any, level: float = 0.95) -> Estimate:
         """Estimate the chance of `outcome`.
@@ -370,13 +395,11 @@ class Run:
             raise OddsbookError(f"a quantile needs a share from 0 to 1, not {quoted(share)}.")
         return self._numbers()[bisect_left(self._below, share * self.trials, 1) - 1]
 
-    def _with(self, outcomes: Iterable[Hashable], ranks: Sequence[Hashable] = ()) -> "Run":
-        return run_of(zip(outcomes, self._counts, strict=True), self._seed, ranks)
-
     def map(self, function: Callable[[Any], Hashable]) -> "Run":
         """Return the same trials, with `function` of each outcome as their outcome."""
         check_arguments(function, 1)
-        return self._with(as_outcome(function(each), "the function's result") for each in self._outcomes)
+        results = (as_outcome(function(each), "the function's result") for each in self._outcomes)
+        return run_of(results, self._counts, self._seed)
 
     def _column(self, place: int) -> list[Any]:
         if not all(isinstance(outcome, tuple) for outcome in self._outcomes):
@@ -389,7 +412,7 @@ class Run:
 
     def marginal(self, place: int) -> "Run":
         """Return the same trials, with one place of their tuples as the outcome. The first place is 0."""
-        return self._with(self._column(place))
+        return run_of(self._column(place), self._counts, self._seed)
 
     def cov(self, first: int, second: int, level: float = 0.95) -> Estimate:
         """Estimate the covariance of two places of the tuples."""
@@ -397,29 +420,24 @@ class Run:
             self.marginal(place)._numbers()
         return sample_covariance(self._column(first), self._column(second), self._counts, level)
 
-    def _chosen(self, wanted: Any) -> tuple[Tally, Tally | None]:
-        """Return the totals of the games that are wanted, and their throws if those can be told apart."""
-        totals, throws = self._totals, self._throws
+    def _chosen(self, wanted: Any) -> tuple[NDArray[np.bool_], Tally | None]:
+        """Return which rows of the totals are wanted, and the throws of those games if they can be told."""
         tags = (*self._tags, None)
         if self._of_rule:
-            by_tag = means_tags(
-                wanted, tags, self._learned, total_is_idle=self._learned and self._outcomes == [0]
-            )
+            total_is_idle = self._learned and self._outcomes == [0]
+            by_tag = means_tags(wanted, tags, self._learned, total_is_idle)
         else:
             by_tag = wanted is None and not self._names
         if by_tag:
             indexes = [tags.index(tag) for tag in as_tags(wanted) if self._has_tag(tag)]
-            if throws is not None:
-                throws = throws.where(np.isin(throws.tags, indexes))
-            return totals.where(np.isin(totals.tags, indexes)), throws
+            throws = self._throws and self._throws.where(np.isin(self._throws.tags, indexes))
+            return np.isin(self._totals.tags, indexes), throws
 
         if not callable(wanted):
             listed = as_list(self._outcomes, wanted)
             wanted = [_exact(each if self._names else _number(each)) for each in listed]
-        chosen = picked(set(self._outcomes), wanted, self._names if self._ranked else (), _refuse)
-        return totals.where(
-            np.fromiter((each in chosen for each in self._named(totals.outcomes)), bool)
-        ), None
+        chosen = picked(set(self._outcomes), wanted, self._scale, _refuse)
+        return np.array([each in chosen for each in self._named(self._totals)]), None
 
     def _has_tag(self, tag: Any) -> bool:
         """Say whether games may have this tag. An unknown one is a slip, unless the tags were learned."""
@@ -440,17 +458,18 @@ class Run:
 
         On the run of a rule, one value is always a tag, and None is a stop without one. A list may hold tags.
         """
-        return chance_estimate(self._chosen(tag)[0].counts.sum(), self.trials, level)
+        rows, _ = self._chosen(tag)
+        return self._share(rows, level)
 
     def given(self, tag: Any) -> "Run":
         """Return the part of this run whose games `chance(tag)` counts."""
-        totals, throws = self._chosen(tag)
-        if not len(totals.counts):
+        rows, throws = self._chosen(tag)
+        if not rows.any():
             what = "an outcome that passes this test" if callable(tag) else quoted(tag)
             raise OddsbookError(f"none of the {self.trials:,} games ended with {what}. Play more trials.")
+        totals = self._totals.where(rows)
         if self._names:
-            counted = zip(self._named(totals.outcomes), totals.counts.tolist(), strict=True)
-            return run_of(counted, self._seed, self._names if self._ranked else ())
+            return run_of(self._named(totals), totals.counts, self._seed, self._scale)
         return self._same_games(totals, throws, self._bounds, self._parts)
 
     def _same_games(
@@ -473,19 +492,20 @@ class Run:
             raise OddsbookError(
                 "only the run of a Rule has endings. For other outcomes, see counts or table()."
             )
-        tags = [self._tags[tag] for tag in self._totals.tags]
-        return run_of(zip(tags, self._totals.counts.tolist(), strict=True), self._seed)
+        return run_of(self._row_tags(), self._totals.counts, self._seed)
+
+    def _row_tags(self) -> list[Hashable]:
+        return [self._tags[tag] for tag in self._totals.tags]
 
     def joint(self, bands: Mapping[Any, int | None] | None = None) -> "Run":
         """Return the same games of a rule, with the pair of their tag and their total, or its band."""
-        totals = self._named(self._totals.outcomes)
-        tags = [self._tags[tag] for tag in self._totals.tags]
-        pairs = zip(tags, totals if bands is None else map(band_of(bands), totals), strict=True)
-        return run_of(zip(pairs, self._totals.counts.tolist(), strict=True), self._seed)
+        totals = self._named(self._totals)
+        pairs = zip(self._row_tags(), totals if bands is None else map(band_of(bands), totals), strict=True)
+        return run_of(pairs, self._totals.counts, self._seed)
 
     def bands(self, tops: Mapping[Any, int | None]) -> "Run":
         """Return the same trials with the name of their band. `tops` gives each band's highest outcome."""
-        return self._with(map(band_of(tops), self._numbers()), list(tops))
+        return run_of(map(band_of(tops), self._numbers()), self._counts, self._seed, list(tops))
 
     def throws(self) -> "Run":
         """Return the same games of a rule, with the number of throws as their outcome."""
@@ -501,19 +521,12 @@ class Run:
         names = self._names or [tag for tag in self._tags if tag is not None]
         rows = []
         if not self._names:
-            rows.append(
-                (
-                    "outcomes",
-                    " to ".join(
-                        f"{end:,}" if type(end) is int else str(end) for end in (self.min(), self.max())
-                    ),
-                )
-            )
-            rows.append(("mean", repr(self.mean())))
+            ends = (f"{end:,}" if type(end) is int else str(end) for end in (self.min(), self.max()))
+            rows = [("outcomes", " to ".join(ends)), ("mean", repr(self.mean()))]
         rows += [(label(name), repr(self.chance(name))) for name in names[:_NAMES_SHOWN]]
         if (more := len(names) - _NAMES_SHOWN) > 0:
             rows.append(("...", f"and {more:,} more {'outcomes' if self._names else 'tags'}"))
-        return f"Run of {self.trials:,} trial{'s' * (self.trials != 1)}, seed {self._seed}", rows
+        return f"Run of {self.trials:,} {'trial' if self.trials == 1 else 'trials'}, seed {self._seed}", rows
 
     def __repr__(self) -> str:
         title, rows = self._summary()
@@ -530,13 +543,13 @@ class Run:
         return f'<table class="tex2jax_ignore mathjax_ignore">{head}<tbody>{body}</tbody></table>'
 
 
-def run_of(counted: Iterable[tuple[Any, int]], seed: int, ranks: Sequence[Hashable] = ()) -> Run:
-    """Return the run of outcomes of any kind, each with a count. An outcome may be listed more than once.
+def run_of(outcomes: Iterable[Any], times: Iterable[int], seed: int, ranks: Sequence[Hashable] = ()) -> Run:
+    """Return the run of outcomes of any kind, and the `times` that each came up. They may be listed twice.
 
     `ranks` lists all the names that there can be, lowest first, where they have such an order.
     """
-    counts = Counter[Any]()
-    for outcome, count in counted:
+    counts: Counter[Any] = Counter()
+    for outcome, count in zip(outcomes, times, strict=True):
         counts[outcome] += count
     kind, *others = set(map(type, counts))
     if kind is int and not others:
@@ -546,6 +559,5 @@ def run_of(counted: Iterable[tuple[Any, int]], seed: int, ranks: Sequence[Hashab
     if issubclass(kind, Enum) and not ranks and counts.keys() <= set(kind):
         ranks = list(kind)
     names = ranks or in_any_order(counts)
-    places = [place for place, name in enumerate(names) if name in counts]
-    tally = Tally.of(places, 0, [counts[names[place]] for place in places])
+    tally = Tally.of(range(len(names)), 0, [counts[name] for name in names])
     return Run(tally, seed=seed, names=names, ranked=bool(ranks))

@@ -31,6 +31,15 @@ def _check_size(outcomes: int) -> None:
         )
 
 
+def _numbered(column: Ints) -> tuple[Ints, Ints]:
+    """Return a rising list that has all the values of a column, and the place of each in that list."""
+    low = int(column.min())
+    high = int(column.max())
+    if high - low < len(column):  # Many rows of few values need no sorting.
+        return np.arange(low, high + 1), column - low
+    return np.unique(column, return_inverse=True)
+
+
 class Tally(NamedTuple):
     """Parallel arrays. A tag is given by its index. Rows may repeat, until `of` adds them up."""
 
@@ -40,28 +49,23 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, outcomes: ArrayLike, tags: ArrayLike = 0, counts: ArrayLike = 1) -> Self:
-        """Add up the rows that repeat, and sort them by outcome and then by tag.
+        """Add up the rows that repeat, leave out those that count 0, and sort by outcome and then by tag.
 
         >>> Tally.of([5, 3, 5]).counts.tolist()
         [1, 2]
         """
-        x, tag, n = np.broadcast_arrays(
-            *(np.asarray(column, np.int64) for column in (outcomes, tags, counts))
-        )
-        kinds = int(tag.max(initial=0)) + 1
-        low, high = (int(x.min()), int(x.max())) if len(x) else (0, 0)
-        if kinds * (high - low + 1) < len(x):
-            cells = np.zeros(len(x), np.int64)  # Many rows of few outcomes are quicker counted than sorted.
-            np.add.at(cells, (x - low) * kinds + tag, n)
-            met = np.flatnonzero(cells)
-            x, tag, n = met // kinds + low, met % kinds, cells[met]
-        order = np.lexsort((tag, x))
-        x, tag = x[order], tag[order]
-        fresh = np.ones(len(x), bool)
-        fresh[1:] = (x[1:] != x[:-1]) | (tag[1:] != tag[:-1])
-        starts = np.flatnonzero(fresh)
-        _check_size(len(starts))
-        return cls(x[starts], tag[starts], np.add.reduceat(n[order], starts))
+        columns = (np.asarray(column, np.int64) for column in (outcomes, tags, counts))
+        outcomes, tags, counts = np.broadcast_arrays(*columns)
+        kinds = tags.max() + 1
+        values, cells = _numbered(outcomes)
+        cells *= kinds
+        cells += tags
+        pairs, cells = _numbered(cells)
+        sums = np.zeros_like(pairs)
+        np.add.at(sums, cells, counts)
+        met = np.flatnonzero(sums)
+        _check_size(len(met))
+        return cls(values[pairs[met] // kinds], pairs[met] % kinds, sums[met])
 
     def where(self, chosen: NDArray[np.bool_]) -> "Tally":
         """Return the chosen rows."""
