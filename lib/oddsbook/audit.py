@@ -29,7 +29,8 @@ ALARM = 0.01
 _TESTS = ("equal", "about", "float", "within", "sample")
 _TOLERANCES = {"about": (Fraction(1, 10), "within a tenth"), "float": (Fraction(1, 10**9), "to nine digits")}
 _SIGNS = {RIGHT: "✓", SAMPLED: "≈", WRONG: "✗"}
-_MOST_SHOWN, _MOST_PLACES = 6, 30
+_MOST_SHOWN = 6
+_MOST_PLACES = 30
 _UNDER_HALF = Fraction(499, 1000)
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
@@ -72,7 +73,7 @@ class Printed(NamedTuple):
     unit: str
 
     def __str__(self) -> str:
-        return f"{self.times}{' in ' * bool(self.times)}{self.digits}{self.unit}"
+        return (f"{self.times} in " if self.times else "") + self.digits + self.unit
 
     @property
     def scale(self) -> int:
@@ -108,15 +109,13 @@ class Printed(NamedTuple):
 
     def nearest(self, value: Fraction) -> Fraction:
         """Of all that would be rounded to this figure, return what is nearest to the value."""
-        digits, slack = (
-            Fraction(self.digits),
-            0 if self.is_exact else _UNDER_HALF / Fraction(10) ** self.places,
-        )
+        digits = Fraction(self.digits)
+        slack = 0 if self.is_exact else _UNDER_HALF / Fraction(10) ** self.places
         return self._value_of(min(max(self._digits_of(value), digits - slack), digits + slack))
 
     def like(self, value: Fraction, more: int = 0) -> str:
         """Write a value in this manner, to `more` further places, and to enough to show that it differs."""
-        digits, places = self._digits_of(value), self.places + more
+        digits = self._digits_of(value)
         if value.denominator == 1 and self.unit != "%":
             return str(value)
         if self.is_exact and digits.denominator > 1:
@@ -124,7 +123,7 @@ class Printed(NamedTuple):
                 return str(value)
             differ = (n for n in range(3, _MOST_PLACES) if round(value, n) != round(self.value, n))
             return _decimal(value, next(differ, _MOST_PLACES))
-        return str(self._replace(digits=_decimal(digits, 0 if self.is_exact else places)))
+        return str(self._replace(digits=_decimal(digits, 0 if self.is_exact else self.places + more)))
 
 
 def _decimal(value: Fraction, places: int) -> str:
@@ -145,7 +144,8 @@ def _figures(text: str, count: int | None = None) -> list[Printed]:
 def _exact(value: Any) -> Fraction:
     """A float stands for the simple fraction that gives it, such as 1/3, or else for its digits."""
     try:
-        simple = (exact := Fraction(str(value))).limit_denominator(10**6)
+        exact = Fraction(str(value))
+        simple = exact.limit_denominator(10**6)
         return simple if isinstance(value, float) and float(simple) == value else exact
     except ValueError:
         raise OddsbookError(f"our value must be a number, words or a truth, not {quoted(value)}.") from None
@@ -162,10 +162,13 @@ def _sampled(claim: Claim, ours: Any) -> tuple[str, float]:
         return "fits" if ours.p_value >= ALARM else "does not fit", ours.p_value
     if not _TRIALS.fullmatch(claim.trials):
         raise OddsbookError(f"the column trials needs the throws, such as 10000, not {quoted(claim.trials)}.")
-    (printed,), trials = _figures(claim.published), int(Fraction(claim.trials.replace(",", "")))
+    (printed,) = _figures(claim.published)
+    trials = int(Fraction(claim.trials.replace(",", "")))
     if isinstance(ours, Distribution):
-        gap, error = abs(printed.nearest(ours.mean()) - ours.mean()), ours.std() / math.sqrt(trials)
-        return printed.like(ours.mean()), 2 * norm.sf(gap / error) if error else float(not gap)
+        mean = ours.mean()
+        gap = abs(printed.nearest(mean) - mean)
+        error = ours.std() / math.sqrt(trials)
+        return printed.like(mean), 2 * norm.sf(gap / error) if error else float(not gap)
     chance = _exact(ours)
     if not (0 <= chance <= 1 and 0 <= printed.value <= 1):
         raise OddsbookError("a share and its chance lie from 0 to 1. For a mean, give the distribution.")
@@ -173,42 +176,47 @@ def _sampled(claim: Claim, ours: Any) -> tuple[str, float]:
     return printed.like(chance), binomtest(hits, trials, float(chance)).pvalue
 
 
-def _worded(published: str, ours: str | bool | np.bool_) -> tuple[str, bool]:
-    """Return our words, or our yes or no, and whether the published ones say the same."""
-    if isinstance(ours, str):
-        return ours, ours.casefold().split() == published.casefold().split()
-    if published.lower() not in _TRUTHS:
+def _finding(claim: Claim, ours: str, holds: bool, reason: str = "") -> Finding:
+    """Return the finding that a claim is right, perhaps for a `reason`, or else that it is wrong."""
+    return Finding(claim, ours, RIGHT if holds else WRONG, reason if holds else "", claim.published)
+
+
+def _as_truth(claim: Claim, ours: bool) -> Finding:
+    published = _TRUTHS.get(claim.published.lower())
+    if published is None:
         raise OddsbookError(
-            f"our value is a truth, so what is published is yes or no, not {quoted(published)}."
+            f"our value is a truth, so what is published is yes or no, not {quoted(claim.published)}."
         )
-    return "yes" if ours else "no", _TRUTHS[published.lower()] == bool(ours)
+    return _finding(claim, "yes" if ours else "no", published == ours)
 
 
-def _compared(claim: Claim, values: list[Fraction]) -> tuple[str, bool, str, str]:
-    """Return our values as text, whether the claim holds and on what ground, and its own figures as text."""
-    if claim.test == "within":
-        if claim.published.count(" to ") != 1:
-            raise OddsbookError(f"a range is written as 10% to 15%, not {quoted(claim.published)}.")
-        (bottom,), (top,) = map(_figures, claim.published.split(" to "))
-        bottom = bottom if bottom.unit or bottom.times or top.unit != "%" else bottom._replace(unit="%")
-        ends = dict.fromkeys(bottom.like(value, 1) for value in (min(values), max(values)))
-        first, last = sorted([bottom.value, top.value])
-        holds = first <= min(values) and max(values) <= last
-        return " to ".join(ends), holds, "inside the range", claim.published
+def _as_range(claim: Claim, low: Fraction, high: Fraction) -> Finding:
+    ends = claim.published.split(" to ")
+    if len(ends) != 2:
+        raise OddsbookError(f"a range is written as 10% to 15%, not {quoted(claim.published)}.")
+    (bottom,), (top,) = map(_figures, ends)
+    if top.unit == "%" and not (bottom.unit or bottom.times):
+        bottom = bottom._replace(unit="%")
+    shown = dict.fromkeys(bottom.like(value, 1) for value in (low, high))
+    first, last = sorted([bottom.value, top.value])
+    return _finding(claim, " to ".join(shown), first <= low <= high <= last, "inside the range")
+
+
+def _as_figures(claim: Claim, values: list[Fraction]) -> Finding:
     figures = _figures(claim.published, len(values))
     pairs = list(zip(cycle(figures), values))
     if claim.test == "equal":
         holds = all(printed.agrees(value) for printed, value in pairs)
-        reason = "cut off and not rounded" * any(printed.gap(value) > 0.5 for printed, value in pairs)
+        reason = (
+            "cut off and not rounded" if any(printed.gap(value) > 0.5 for printed, value in pairs) else ""
+        )
     else:
         tolerance, reason = _TOLERANCES[claim.test]
         holds = all(abs(value - printed.value) <= tolerance * abs(printed.value) for printed, value in pairs)
-    more, shorten = (
-        {"about": 1, "float": 0 if holds else 9}.get(claim.test, 0),
-        holds and claim.test == "float",
-    )
-    shown = [printed.like(value, more) for printed, value in pairs]
-    return _listed(shown, shorten), holds, reason, _listed(figures, shorten)
+    more = {"about": 1, "float": 0 if holds else 9}.get(claim.test, 0)
+    shorten = holds and claim.test == "float"
+    shown = _listed((printed.like(value, more) for printed, value in pairs), shorten)
+    return _finding(claim, shown, holds, reason)._replace(published=_listed(figures, shorten))
 
 
 def judge(claim: Claim, ours: Any) -> Finding:
@@ -224,18 +232,25 @@ def judge(claim: Claim, ours: Any) -> Finding:
         if claim.test == "sample":
             shown, p = _sampled(claim, ours)
             return Finding(claim, shown, SAMPLED if p >= ALARM else WRONG, f"p = {p:.2f}", claim.published)
-        if isinstance(ours, str | bool | np.bool_):
-            shown, holds = _worded(claim.published, ours)
-            return Finding(claim, shown, RIGHT if holds else WRONG, "", claim.published)
+        if isinstance(ours, str):
+            return _finding(claim, ours, ours.casefold().split() == claim.published.casefold().split())
+        if isinstance(ours, bool | np.bool_):
+            return _as_truth(claim, bool(ours))
         if isinstance(ours, Mapping):
             raise OddsbookError("give our values as a list, in the order of the published ones.")
         values = [_exact(value) for value in (ours if is_iterable(ours) else [ours])]
         if not values:
             raise OddsbookError("there is no value to hold it against.")
-        shown, holds, reason, published = _compared(claim, values)
+        if claim.test == "within":
+            return _as_range(claim, min(values), max(values))
+        return _as_figures(claim, values)
     except ValueError as error:
         raise OddsbookError(f"the claim {claim.key!r} cannot be judged: {error}") from None
-    return Finding(claim, shown, RIGHT if holds else WRONG, reason * holds, published)
+
+
+def _followed(text: str, mark: str, more: str) -> str:
+    """Return `text`, then `mark` and `more` if there is more."""
+    return text + mark + more if more else text
 
 
 @dataclass(frozen=True)
@@ -246,21 +261,23 @@ class Verdicts:
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"{_SIGNS[verdict]} {claim.claim}: published {published}; ours {ours}; {verdict}"
-            + f", {reason}" * bool(reason)
+            f"{_SIGNS[verdict]} {claim.claim}: published {published}; ours {ours}; "
+            + _followed(verdict, ", ", reason)
             for claim, ours, verdict, reason, published in self.findings
         )
 
     def _repr_markdown_(self) -> str:
         lines = ["| Claim | Published | Ours | Verdict | Study |", "| :-- | :-- | :-- | :-- | :-- |"]
         for claim, ours, verdict, reason, published in self.findings:
-            words = verdict + f", {reason}" * bool(reason)
+            words = _followed(verdict, ", ", reason)
             words = f"{_SIGNS[verdict]}&nbsp;{f'**{words}**' if verdict == WRONG else words}"
             *texts, note = (text.translate(_AS_TEXT) for text in (claim.claim, published, ours, claim.note))
             # JupyterLab does not decode an anchor, so a heading's punctuation is left as it is.
-            anchor = ("#" + quote(claim.section.replace(" ", "-"), safe=":?,'")) * bool(claim.section)
-            link = f"[{quote(claim.study.partition('-')[0])}]({quote(claim.study)}.ipynb{anchor})"
-            cells = [*texts, words + f". {note}" * bool(note), link * bool(claim.study)]
+            anchor = quote(claim.section.replace(" ", "-"), safe=":?,'")
+            study = quote(claim.study)
+            target = _followed(f"{study}.ipynb", "#", anchor)
+            link = f"[{study.partition('-')[0]}]({target})"
+            cells = [*texts, _followed(words, ". ", note), link if study else ""]
             lines.append(f"| {' | '.join(cells)} |")
         return "\n".join(lines)
 
@@ -270,7 +287,8 @@ class Audit:
 
     def __init__(self, path: Source) -> None:
         text = read_text(path, "list of claims")
-        start = found.start() if (found := _HEADINGS.search(text)) else 0  # A title may stand above them.
+        headings = _HEADINGS.search(text)  # A title may stand above them.
+        start = headings.start() if headings else 0
         mark = max(",;\t", key=text[start:].partition("\n")[0].count)
         lines = io.StringIO("\n" * text.count("\n", 0, start) + text[start:])
         rows = csv.reader(lines, delimiter=mark, skipinitialspace=True)
