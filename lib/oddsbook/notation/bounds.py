@@ -80,7 +80,7 @@ def _faces(die: DieType) -> Reach:
 def pool_reach(pool: Roll) -> tuple[Reach, Reach]:
     """Return bounds on how many dice a pool ends with, and on what one of them shows."""
     bottom, top = _faces(pool.die) if pool.die else (0, 0)
-    if pool.number is not None and pool.die is not None:
+    if pool.number and pool.die:
         fewest, most = (max(end, 0) for end in reach(pool.number))
         low, high = bottom, top
     else:

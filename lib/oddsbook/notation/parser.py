@@ -22,7 +22,6 @@ with open(os.path.join(os.path.dirname(__file__), "grammar.json"), encoding="utf
 
 # In a state's row, a number from 0 up is the next state, and ~n says to apply rule n.
 _STATES: list[dict[str, int]] = _TABLE["states"]
-_RULES = [(name, size, method and getattr(Builder, method)) for name, size, method in _TABLE["rules"]]
 _TERMINALS = {**_TABLE["terminals"], "END": r"\Z", "UNKNOWN": "."}
 _TOKENS = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _TERMINALS.items()))
 _LEVELS = {"(": 1, "{": 1, ")": -1, "}": -1}
@@ -62,7 +61,10 @@ def read(text: str, dialect: str | None = None) -> Expression:
         ours = _walk(builder, plain)
     except OddsbookError as error:
         raise OddsbookError(f"{error}{'' if dialect else dialect_advice(text, plain)}") from None
-    return ours if dialect else ours._replace(warning=other_meaning(ours, plain, builder.pooled))
+    may_be_pasted = builder.pooled or "/r" in plain or "x" in plain or "d66" in plain  # A quick first look.
+    if dialect is None and may_be_pasted:
+        return ours._replace(warning=other_meaning(ours, plain, builder.pooled))
+    return ours
 
 
 def _walk(builder: Builder, plain: str) -> Expression:
@@ -79,7 +81,7 @@ def _walk(builder: Builder, plain: str) -> Expression:
         for size, method in _reduce(states, name):
             if method:  # A rule without one only renames its single part.
                 parts = [part for part in values[-size:] if part is not None]
-                values[-size:] = [method(builder, (starts[-size], end), *parts)]
+                values[-size:] = [getattr(builder, method)((starts[-size], end), *parts)]
                 del starts[len(values) :]
         start, end = span = found.span()
         if name not in _STATES[states[-1]]:
@@ -95,10 +97,10 @@ def _walk(builder: Builder, plain: str) -> Expression:
     return builder.finish(values[0])
 
 
-def _reduce(states: list[int], name: str) -> Iterator[tuple[int, Any]]:
+def _reduce(states: list[int], name: str) -> Iterator[tuple[int, str | None]]:
     """Apply to the stack each rule that ends before such a token, and yield its size and its method."""
     while (action := _STATES[states[-1]].get(name, 0)) < 0:
-        result, size, method = _RULES[~action]
+        result, size, method = _TABLE["rules"][~action]
         states[-size:] = [_STATES[states[-size - 1]][result]]
         yield size, method
 

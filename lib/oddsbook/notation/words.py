@@ -26,6 +26,7 @@ _SIDES = {
     2: "two", 3: "three", 4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight", 9: "nine", 10: "ten",
     12: "twelve", 20: "twenty", 100: "hundred",
 }  # fmt: skip
+_CALLS = {"-": "minus", "abs": "the absolute value of", "max": "the highest of", "min": "the lowest of"}
 _ARITHMETIC = {"+": "plus {}", "-": "minus {}", "*": "times {}", "/": "divided by {}, rounding down"}
 _COMPARISONS = {
     "=": "equals", "!=": "is not", "<": "is less than", "<=": "is at most", ">": "is more than",
@@ -47,13 +48,8 @@ def phrase(node: Node) -> str:
             return str(node.value)
         case Brackets():
             return phrase(node.inner)
-        case Call(name="-"):
-            return f"minus {_part(node.arguments[0])}"
-        case Call(name="abs"):
-            return f"the absolute value of {_part(node.arguments[0])}"
         case Call():
-            arguments = listed(map(_part, node.arguments))
-            return f"the {'highest' if node.name == 'max' else 'lowest'} of {arguments}"
+            return f"{_CALLS[node.name]} {listed(map(_part, node.arguments))}"
         case Arithmetic():
             words = _part(node.first)
             for sign, operand in node.rest:
@@ -94,7 +90,7 @@ def _pool(pool: Roll) -> str:
 
 
 def _dice(pool: Roll) -> str:
-    if pool.number is None or pool.die is None:
+    if not (pool.number and pool.die):
         words = f"a pool of {listed(map(_member, pool.members))}"
     elif not isinstance(pool.number, Number):
         words = f"as many {_kind(pool.die, 'dice')} as {_part(pool.number)}"
