@@ -27,11 +27,13 @@ from oddsbook.montecarlo.tally import Floats, Ints, Tally, merge_tallies, too_la
 
 _TABLE_ENTRIES = 1 << 15  # Half a megabyte, which stays in a core's own cache.
 _MAX_COLUMNS = 1 << 13  # A column comes from 16 random bits, which are then rejected less than once in 8.
-_MAX_DEPTH, _MOST_ENTRIES = 12, 1 << 20
+_MAX_DEPTH = 12
+_MOST_ENTRIES = 1 << 20
 _LANES = 512
 _BLOCK_STEPS = 1 << 18
 _CHUNK_STEPS = 1 << 22
-_NARROWEST, _COUNT_CELLS = 1 << 10, 1 << 19
+_NARROWEST = 1 << 10
+_COUNT_CELLS = 1 << 19
 _PILOT_GAMES = 32
 
 

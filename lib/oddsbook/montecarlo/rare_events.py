@@ -28,9 +28,11 @@ from oddsbook.montecarlo.tally import Floats, Ints
 
 SMALLEST_CHANCE = 1e-300
 
-_TILTS_TRIED, _NEWTON_STEPS = 200, 24
+_TILTS_TRIED = 200
+_NEWTON_STEPS = 24
 _NEAR_ENOUGH = 0.05  # Standard deviations between the tilted mean and the goal.
-_LOOK_AHEAD, _LOOK_AHEAD_MOVES = 32, 10**6
+_LOOK_AHEAD = 32
+_LOOK_AHEAD_MOVES = 10**6
 
 
 class Tilt(NamedTuple):

@@ -169,16 +169,16 @@ def sample_mean(values: list[int], counts: list[int], level: float, bounds: Boun
     found = _mean(total, squares, n, level, binary)
     second = n * squares - total**2
     third = n * n * cubes - 3 * n * total * squares + 2 * total**3
-    low, high = found.low, found.high
     if not second and bounds:
         low, high = (found.value + unseen_chance(n, level) * (end - values[0]) for end in bounds)
-    elif second and not binary and (n - 28) * second**3 < 25 * third**2:
-        z2 = normal_quantile(level) ** 2
-        shift = z2 * (third / (n * second)) / (2 * (n + z2))
-        reach = math.sqrt(shift**2 + z2 * (second / n**2) / (n + z2))
-        low = min(low, found.value + shift - reach)
-        high = max(high, found.value + shift + reach)
-    return replace(found, low=low, high=high)
+        return replace(found, low=low, high=high)
+    if not second or binary or (n - 28) * second**3 >= 25 * third**2:
+        return found
+    z2 = normal_quantile(level) ** 2
+    shift = z2 * (third / (n * second)) / (2 * (n + z2))
+    reach = math.sqrt(shift**2 + z2 * (second / n**2) / (n + z2))
+    middle = found.value + shift
+    return replace(found, low=min(found.low, middle - reach), high=max(found.high, middle + reach))
 
 
 def sample_covariance(xs: list[int], ys: list[int], counts: list[int], level: float) -> Estimate:

@@ -1,5 +1,6 @@
 """Bounds on the value of an expression, found without any probabilities. They may be wide, never narrow."""
 
+from collections.abc import Callable
 from math import inf
 
 from oddsbook.notation.tree import (
@@ -7,7 +8,6 @@ from oddsbook.notation.tree import (
     Brackets,
     Call,
     Comparison,
-    DieType,
     Explode,
     Keep,
     Node,
@@ -73,44 +73,53 @@ def _called(name: str, arguments: list[Reach]) -> Reach:
     return (-high, -low) if name == "-" else (max(low, -high, 0), max(high, -low))
 
 
-def _faces(die: DieType) -> Reach:
-    return (-inf, inf) if die.open_ended else (die.faces[0], die.faces[-1])
+def _either(one: Reach, other: Reach) -> Reach:
+    return min(one[0], other[0]), max(one[1], other[1])
+
+
+def _held(pick: Callable[[float, float], float], bounds: Reach, number: float) -> Reach:
+    """Return bounds on the `max` or the `min` of a value and a fixed number."""
+    return pick(bounds[0], number), pick(bounds[1], number)
 
 
 def pool_reach(pool: Roll) -> tuple[Reach, Reach]:
     """Return bounds on how many dice a pool ends with, and on what one of them shows."""
-    bottom, top = _faces(pool.die) if pool.die else (0, 0)
-    if pool.number and pool.die:
-        fewest, most = (max(end, 0) for end in reach(pool.number))
-        low, high = bottom, top
+    faces: Reach = 0, 0
+    if die := pool.die:
+        faces = (-inf, inf) if die.open_ended else (die.faces[0], die.faces[-1])
+    if pool.number:
+        size = _held(max, reach(pool.number), 0)
+        value = faces
     else:
-        fewest = most = 0
-        low, high = inf, -inf
+        size = 0, 0
+        value = inf, -inf
         for member in pool.members:
             inner = loose(member)
-            size, value = pool_reach(inner) if inner else ((1, 1), reach(member))
-            fewest, most = combined((fewest, most), "+", size)
-            low, high = min(low, value[0]), max(high, value[1])
+            dice, each = pool_reach(inner) if inner else ((1, 1), reach(member))
+            size = combined(size, "+", dice)
+            value = _either(value, each)
 
+    bottom, top = faces
     for step in pool.steps:
+        fewest, most = size
         match step:
             case Keep(drop=True):
-                fewest, most = max(fewest - step.number, 0), max(most - step.number, 0)
+                size = _held(max, (fewest - step.number, most - step.number), 0)
             case Keep():
-                fewest, most = min(fewest, step.number), min(most, step.number)
+                size = _held(min, size, step.number)
             case Replace(clamps=True):
-                low, high = ((max if step.on.sign == "<" else min)(end, step.plus) for end in (low, high))
+                value = _held(max if step.on.sign == "<" else min, value, step.plus)
             case Replace():
-                ends = [end + step.plus for end in combined((low, high), "*", (step.times, step.times))]
-                low, high = min(low, *ends), max(high, *ends)
+                low, high = combined(value, "*", (step.times, step.times))
+                value = _either(value, (low + step.plus, high + step.plus))
             case Reroll():
-                low, high = min(low, bottom), max(high, top)
+                value = _either(value, faces)
             case Explode(mark="!!"):
-                low, high = (-inf if bottom < 0 else low), (inf if top > 0 else high)
+                value = (-inf if bottom < 0 else value[0]), (inf if top > 0 else value[1])
             case Explode():
-                low, high = min(low, bottom - (step.mark == "!p")), max(high, top)
-                most = most + step.cap if step.cap else 2 * most if step.once else inf
-    return (fewest, most), (low, high)
+                value = _either(value, (bottom - 1, top) if step.mark == "!p" else faces)
+                size = fewest, (most + step.cap if step.cap else 2 * most if step.once else inf)
+    return size, value
 
 
 def most_dice(pool: Roll) -> float:

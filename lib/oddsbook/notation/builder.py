@@ -1,5 +1,6 @@
 """Build the tree as the parser recognises each part, and refuse what is undefined or has two readings."""
 
+import re
 from typing import Any, NamedTuple
 
 from oddsbook.errors import OddsbookError
@@ -31,6 +32,7 @@ from oddsbook.notation.tree import (
 )
 
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "=", "": "="}
+_EXPLOSION = re.compile(r"([!pox]+)([<>=≤≥]*)\s*(-?[0-9]*)")
 _MARKS = {"x": "!", "xo": "!o"}
 
 
@@ -232,12 +234,9 @@ class Builder:
         if any(isinstance(step, Explode) for each in pools_in(pool) for step in each.steps):
             raise self.refusal(place, "these dice already explode.", "Give each die one of !, !!, !p and !o.")
 
-        condition = token.text.lstrip("!pox")
-        typed = token.text.removesuffix(condition)
-        sign = condition.rstrip("-0123456789")
+        [(typed, sign, digits)] = _EXPLOSION.findall(token.text)
         mark = _MARKS.get(typed, typed)
-        number = self._limited(place, int(condition.removeprefix(sign))) if condition else die.faces[-1]
-        on = Threshold(_sign(sign.strip()), number)
+        on = Threshold(_sign(sign), self._limited(place, int(digits)) if digits else die.faces[-1])
         after = place[0] + len(typed)
         hits = on.hits(die.faces)
         if hits == 0:
@@ -251,7 +250,7 @@ class Builder:
                 advice = "Name a face of the die, or none for its top face."
             cause = f"nothing can explode, because no face of {_name(die)} is {_condition(on)}."
             raise self.refusal(place, cause, advice)
-        if typed == "!!" and sign.strip() == "=":
+        if typed == "!!" and sign == "=":
             raise messages.compound_or_unequal(self.text, place)
         if hits == len(die.faces) and mark != "!o":
             cause = f"this explosion never stops, because every face of {_name(die)} explodes."

@@ -54,7 +54,8 @@ def _merged(tests: list[Threshold], roll: Roll) -> Threshold | None:
     if len(tests) == 1 or roll.die is None:
         return tests[0]
     low, high = pool_reach(roll)[1]
-    low, high = int(min(low, roll.die.faces[0])), int(max(high, roll.die.faces[-1]))
+    low = int(min(low, roll.die.faces[0]))
+    high = int(max(high, roll.die.faces[-1]))
     if high - low > _LISTED_FACES:
         return None
     hits = [face for face in range(low, high + 1) if any(test.passes(face) for test in tests)]
@@ -93,7 +94,7 @@ class Roll20(Translator):
 
     def on(self, modifier: Modifier, default: int | None = None) -> Threshold:
         sign, number = super().on(modifier, default)
-        return Threshold(sign + "=" * (sign in "<>"), number)
+        return Threshold(sign + "=" if sign in "<>" else sign, number)
 
     def number_of_dice(self, value: Value) -> Node:
         return self.rounded("round", value)

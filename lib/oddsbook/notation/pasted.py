@@ -41,8 +41,8 @@ def other_meaning(ours: Expression, plain: str, pooled: bool) -> str:
     others = _in_other_rollers(ours, plain, is_command) if is_command or pooled else []
     if found := re.search(r"(?<=[0-9%f])\s*x(?=[0-9]+\b(?!\s*[a-z]))", bare):
         others.append(f"If the x means times, write {respelled(text, *found.span(), '*')}.")
-    if found := re.search(r"d(666?)(?![0-9])", bare):
-        digits = "100*d6+" * (found[1] == "666") + "10*d6+d6"
+    if found := re.search(r"d666?(?![0-9])", bare):
+        digits = "100*d6+10*d6+d6" if found[0] == "d666" else "10*d6+d6"
         spelling = digits if bare.strip().removeprefix("1") == found[0] else f"({digits}) for each such die"
         others.append(f"If {found[0]} means a d6 for each digit, write {spelling}.")
     if not others:
@@ -64,7 +64,8 @@ def _in_other_rollers(ours: Expression, plain: str, is_command: bool) -> list[st
         return others
     roll20, foundry = readings.values()
     if isinstance(foundry, Expression):
-        others += [foundry.warning] if foundry.warning else []
+        if foundry.warning:
+            others.append(foundry.warning)
     elif isinstance(roll20, str) and not roll20.startswith("expected"):
         others.append(f"Roll20 may differ: {roll20}")
     return others
