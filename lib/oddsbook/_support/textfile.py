@@ -83,11 +83,10 @@ def decode(data: bytes, name: str) -> str:
 
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
-    # DOS ended a file with Ctrl-Z, and padded it with that or NULs. A wide encoding keeps its last NULs.
+    # DOS ended a file with Ctrl-Z, and padded it with that or NULs. Only a file with no other NUL is padded.
     bare = data.rstrip(b"\x00\x1a")
-    if b"\x00" not in bare and not bare.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = bare
-    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    content = data if b"\x00" in bare else bare
+    found = chardet.detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise OddsbookError(f"{name} is not plain text but {found['mime_type']}. Save it as text or CSV.")
     try:
