@@ -13,6 +13,7 @@ from scipy import stats
 import oddsbook as ob
 from oddsbook.games import o6
 from oddsbook.goodness_of_fit import p_values, rare
+from oddsbook.goodness_of_fit.cells import outcome_cells
 from oddsbook.goodness_of_fit.observed import Observed
 
 D6, THREE_D6, O6 = ob.d(6), 3 @ ob.d(6), o6.rule().total()
@@ -331,8 +332,9 @@ def test_fair_throws_keep_to_the_rate_of_false_alarms(law, throws, monkeypatch):
     monkeypatch.setattr(rare, "RARE_ALARM", 0.2)  # So that a few hundred tests can measure it.
     low, high = law.span(1e-12)
     tables = np.random.default_rng(1).multinomial(throws, law.floats(low, high), 300)
+    cells = outcome_cells(law, throws)
     seen = (Observed(dict(enumerate(table, low)), throws, partial=False) for table in tables)
-    assert 0 < sum(any(rare.rare_outcomes(each, law, [])) for each in seen) <= 0.2 * 300
+    assert 0 < sum(any(rare.rare_outcomes(each, law, cells, [])) for each in seen) <= 0.2 * 300
 
 
 # One test for each die.

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from oddsbook._support.garbage import collector_paused
 from oddsbook.errors import OddsbookError, quoted, whole
 from oddsbook.exact import Chances, Distribution, die
-from oddsbook.goodness_of_fit.cells import Cell, cells_of
+from oddsbook.goodness_of_fit.cells import Cell, cells_of, outcome_cells
 from oddsbook.goodness_of_fit.observed import Observed, read_observed, tallied
 from oddsbook.goodness_of_fit.p_values import SIMULATED_TABLES, p_value
 from oddsbook.goodness_of_fit.rare import rare_outcomes
@@ -109,7 +110,9 @@ def fit(
             )
         step = seen.trials / 10 ** whole(decimals, "the number of decimals", low=1, high=15)
         seen, rounding = seen._replace(step=step), step**2 / 12 if step > 1 else 0.0
-    cells, impossible = cells_of(seen, distribution)
+    with collector_paused():
+        unpooled = outcome_cells(distribution, seen.trials)
+        cells, impossible = cells_of(seen, distribution, unpooled)
     throws = math.fsum([*(cell.count for cell in cells), *impossible.values()])
     if throws < 0.5:
         raise OddsbookError("the table holds no throws, so there is nothing to test.")
@@ -137,5 +140,5 @@ def fit(
     )
     possible = len(cells) - len(impossible)
     dof = max(possible - 1, 0)
-    rare = () if impossible else tuple(rare_outcomes(seen, distribution, names))
+    rare = () if impossible else tuple(rare_outcomes(seen, distribution, unpooled, names))
     return Fit(p, statistic, dof, method, seen.trials, table, tuple(labels[possible:]), tuple(notes), rare)

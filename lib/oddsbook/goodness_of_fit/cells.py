@@ -5,8 +5,9 @@ Which outcomes share one depends on the chances and the number of throws, never 
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from oddsbook.errors import OddsbookError
@@ -20,7 +21,7 @@ _FAR_OUTCOMES_CHECKED = 20
 FAINTEST = 1e-200  # Stands in for any smaller chance, so that no possible outcome underflows to 0.
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
     """The outcomes from `low` to `high`, infinite on an endless side, and perhaps all those left out."""
 
@@ -64,77 +65,75 @@ def outcome_cells(exact: Distribution, trials: int) -> list[Cell]:
     return cells
 
 
-def _stray_chances(exact: Distribution, outcomes: list[int]) -> dict[int, float | None]:
-    """Return the chance of outcomes that no cell lists by itself, with None for those that cannot happen."""
+def _stray_chances(exact: Distribution, outcomes: list[int]) -> dict[int, float]:
+    """Return the chance of outcomes that no cell lists by itself. It is 0 only if they cannot happen."""
+    chances = dict.fromkeys(sorted(outcomes, key=abs), 0.0)
+    if exact.is_finite:
+        return chances
     low, high = exact.min(), exact.max()
-    found: dict[int, float | None] = {}
-    asked = 0
-    for k in sorted(outcomes, key=abs):
-        if (low is not None and k < low) or (high is not None and k > high) or None not in (low, high):
-            found[k] = None
-            continue
-        found[k] = FAINTEST
-        if (asked := asked + 1) <= _FAR_OUTCOMES_CHECKED:
-            try:
-                found[k] = max(float(chance), FAINTEST) if (chance := exact.pmf(k)) else None
-            except OddsbookError:  # Too far out to work out: it counts as part of the tail.
-                asked = _FAR_OUTCOMES_CHECKED
-    return found
+    in_range = [k for k in chances if (low is None or low <= k) and (high is None or k <= high)]
+    chances |= dict.fromkeys(in_range, FAINTEST)
+    with suppress(OddsbookError):  # Too far out to work out: the rest count as part of the tail.
+        for k in in_range[:_FAR_OUTCOMES_CHECKED]:
+            chance = exact.pmf(k)
+            chances[k] = max(float(chance), FAINTEST) if chance else 0
+    return chances
 
 
-def _joined(cells: list[Cell]) -> Cell:
-    return Cell(min(c.low for c in cells), max(c.high for c in cells), math.fsum(c.chance for c in cells))
-
-
-def _inward(cells: Iterable[Cell], least: float) -> tuple[list[Cell], list[Cell]]:
-    """Pool from one end. Return the pools that reached the chance `least`, and the cells left over."""
-    pools, gathered, chance = [], [], 0.0
-    for cell in cells:
-        gathered.append(cell)
-        chance += cell.chance
-        if chance >= least:
-            pools.append(_joined(gathered))
-            gathered, chance = [], 0.0
-    return pools, gathered
+def _pool_ends(chances: list[float], least: float) -> list[int]:
+    """Gather chances in turn until they reach `least`. Return how many have been taken as each pool fills."""
+    ends, gathered = [], 0.0
+    for taken, chance in enumerate(chances, 1):
+        gathered += chance
+        if gathered >= least:
+            ends.append(taken)
+            gathered = 0
+    return ends
 
 
 def _pooled(cells: list[Cell], least: float) -> list[Cell]:
     """Pool from both ends towards the likeliest outcome."""
-    peak = max(range(len(cells)), key=lambda i: cells[i].chance)
-    lower, before = _inward(cells[:peak], least)
-    upper, after = _inward(reversed(cells[peak + 1 :]), least)
-    middle = [_joined([*before, cells[peak], *after])]
-    if not lower and not upper:  # A single cell would test nothing.
-        middle = [_joined(part) for part in (before, [cells[peak]], after) if part]
-    elif middle[0].chance < least:
-        middle = [_joined([middle[0], (lower or upper).pop()])]
-    return [*lower, *middle, *reversed(upper)]
+    chances = [cell.chance for cell in cells]
+    peak = chances.index(max(chances))
+    lower = [0, *_pool_ends(chances[:peak], least)]
+    upper = [len(cells) - taken for taken in (0, *_pool_ends(chances[:peak:-1], least))]
+    if len(lower) == len(upper) == 1:  # A single cell would test nothing.
+        lower += [peak, peak + 1]
+    elif math.fsum(chances[lower[-1] : upper[-1]]) < least:  # The middle joins a neighbour.
+        (lower if lower[1:] else upper).pop()
+    edges = pairwise(sorted({*lower, *upper}))
+    return [
+        Cell(cells[start].low, cells[end - 1].high, math.fsum(chances[start:end])) for start, end in edges
+    ]
 
 
-def cells_of(observed: Observed, exact: Distribution) -> tuple[list[Cell], dict[int, float]]:
-    """Return the cells with their counts, and the counts of the outcomes that came up but cannot happen."""
-    cells = outcome_cells(exact, observed.trials)
+def cells_of(
+    observed: Observed, exact: Distribution, cells: list[Cell]
+) -> tuple[list[Cell], dict[int, float]]:
+    """Pool and fill the `outcome_cells`. Also return the counts of the outcomes that cannot happen."""
     listed = {cell.low for cell in cells if cell.low == cell.high}
     strays = _stray_chances(exact, [k for k in observed.counts if k not in listed])
-    impossible = {k: observed.counts[k] for k in sorted(strays) if strays[k] is None and observed.counts[k]}
-    counts = {k: count for k, count in observed.counts.items() if strays.get(k, 0) is not None}
+    impossible = {k: observed.counts[k] for k in sorted(strays) if not strays[k] and observed.counts[k]}
+    counts = {k: count for k, count in observed.counts.items() if k in listed or strays[k]}
 
     # With few throws every cell is thin. Pooling them all would hide a loaded face, so pool only the tails.
     fair_share = max(max(cell.chance for cell in cells) / 2, 1 / _MOST_THIN_CELLS)
     least = min(THIN / observed.trials, fair_share) * (1 - 1e-12)
     rest = None
     if observed.partial:
-        far = [Cell(k, k, chance) for k, chance in strays.items() if chance is not None]
+        far = [Cell(k, k, chance) for k, chance in strays.items() if chance]
         others = math.fsum(c.chance for c in cells if c.low != c.high or c.low not in counts)
         others = max(others - math.fsum(cell.chance for cell in far), 0)
         cells = sorted([c for c in cells if c.low == c.high and c.low in counts] + far, key=lambda c: c.low)
         rest = Cell(math.nan, math.nan, others, observed.remainder(others), len(counts), left_out=True)
-    cells = _pooled(cells, least) if cells else []
 
-    ends = [cell.high for cell in cells[:-1]]
-    for outcome, count in counts.items() if cells else ():
-        cell = cells[bisect_left(ends, outcome)]
-        cell.count, cell.rows = cell.count + count, cell.rows + 1
+    if cells:
+        cells = _pooled(cells, least)
+        ends = [cell.high for cell in cells[:-1]]
+        for outcome, count in counts.items():
+            cell = cells[bisect_left(ends, outcome)]
+            cell.count += count
+            cell.rows += 1
     if rest and rest.chance and (rest.chance >= least or len(cells) < 2):
         cells.append(rest)
     elif rest and rest.chance:

@@ -144,7 +144,7 @@ def read_observed(table: object, trials: int | None, places: dict[Any, int] | No
             raise OddsbookError(
                 f"the counts add up to {total:,}, more than the {trials:,} trials. Leave trials out."
             )
-        return Observed(dict(counts), trials or total, partial=(trials or total) > total)
+        return Observed(counts, trials or total, partial=(trials or total) > total)
     if largest > 1:
         raise OddsbookError(
             "the table holds neither whole counts nor shares from 0 to 1: its largest value is "

@@ -14,7 +14,7 @@ import numpy as np
 
 from oddsbook.errors import OddsbookError
 from oddsbook.exact import Distribution
-from oddsbook.goodness_of_fit.cells import FAINTEST, Cell, outcome_cells
+from oddsbook.goodness_of_fit.cells import FAINTEST, Cell
 from oddsbook.goodness_of_fit.observed import Observed
 
 #: Fair throws have an outcome named in at most this share of tests.
@@ -43,14 +43,16 @@ def _furthest(tail: Cell, seen: dict[int, int], exact: Distribution) -> Cell:
     return Cell(end, math.inf, chance, seen[end]) if is_upper else Cell(-math.inf, end, chance, seen[end])
 
 
-def rare_outcomes(observed: Observed, exact: Distribution, names: list[Any]) -> Iterator[Rare]:
-    """Yield each outcome that was expected less than once, and whose risk is below `RARE_ALARM`."""
+def rare_outcomes(
+    observed: Observed, exact: Distribution, cells: list[Cell], names: list[Any]
+) -> Iterator[Rare]:
+    """Yield each of the `outcome_cells` that was expected less than once, with a risk below `RARE_ALARM`."""
     from scipy.special import betainc  # The chance that a binomial count is so large or larger.
 
-    seen = {outcome: int(count) for outcome, count in observed.counts.items() if count >= 1}
+    seen: dict[Any, int] = {outcome: int(count) for outcome, count in observed.counts.items() if count >= 1}
     if not seen or observed.step > 1:  # Rounded shares do not tell how often a rare outcome came.
         return
-    throws, cells = observed.trials, outcome_cells(exact, observed.trials)
+    throws = observed.trials
     chances = np.array([cell.chance for cell in cells])
     is_tail = np.array([cell.low != cell.high for cell in cells])
 
@@ -61,9 +63,9 @@ def rare_outcomes(observed: Observed, exact: Distribution, names: list[Any]) -> 
 
     for cell in cells:
         if cell.low == cell.high:
-            cell.count = seen.get(int(cell.low), 0)
+            times = seen.get(cell.low, 0)
         else:
             cell = _furthest(cell, seen, exact)
-        times = int(cell.count)
+            times = int(cell.count)
         if times and cell.chance * throws < 1 and risk(times, cell.chance) < RARE_ALARM:
             yield Rare(cell.label(names), times, cell.chance, risk(times, cell.chance))
