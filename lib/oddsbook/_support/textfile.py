@@ -10,7 +10,7 @@ from typing import IO, Any
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.limits import MAX_FILE_BYTES
 
-__all__ = ["Source", "account", "decode", "places", "read_bytes", "read_text"]
+__all__ = ["Source", "account", "decode", "places", "read_bytes", "read_text", "several"]
 
 
 #: A path, the bytes of an upload, or an open file.
@@ -109,6 +109,16 @@ def read_text(path: Source, what: str = "table") -> str:
     '01 LBL A\n02 RTN'
     """
     return decode(*read_bytes(path, what))
+
+
+def several(count: float, noun: str) -> str:
+    """Return a count, to at most one decimal place, with its noun.
+
+    >>> several(1, "throw"), several(1200.0, "time"), several(2.54, "time")
+    ('1 throw', '1,200 times', '2.5 times')
+    """
+    number = f"{round(count, 1):,}".removesuffix(".0")
+    return f"{number} {noun}{'' if count == 1 else 's'}"
 
 
 def places(unit: str, numbers: Iterable[int]) -> str:

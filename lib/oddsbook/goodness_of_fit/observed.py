@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from decimal import Decimal
 from itertools import islice
 from numbers import Real
@@ -88,12 +88,13 @@ def tallied(observed: Any, distribution: Distribution | Chances) -> Any:
     return _counted(observed, distribution)
 
 
-def _rows(table: Any, places: dict[Any, int] | None) -> Iterable[tuple[Any, int, Real]]:
-    """Yield each row's key, the outcome that it stands for, and its value.
+def _values(table: Any, places: dict[Any, int] | None) -> dict[int, Any]:
+    """Return the count or share of each outcome.
 
     A name stands for its place among the `places`, to which any unknown ones are added. A file holds labels.
     """
     labelled = {label(name): name for name in places or ()}
+    values = {}
     for key, value in table.items():
         key = int(key) if isinstance(key, float) and key.is_integer() else key
         if places is None:
@@ -107,7 +108,10 @@ def _rows(table: Any, places: dict[Any, int] | None) -> Iterable[tuple[Any, int,
             raise OddsbookError(
                 f"outcome {label(key)} has {quoted(value)}, which is neither a count nor a share."
             )
-        yield key, outcome, value  # type: ignore[misc]
+        if outcome in values:
+            raise OddsbookError(f"the table lists outcome {label(key)} twice. Add the two rows up.")
+        values[outcome] = value
+    return values
 
 
 def _from_shares(shares: dict[int, float], trials: int) -> Observed:
@@ -126,18 +130,14 @@ def _from_shares(shares: dict[int, float], trials: int) -> Observed:
 
 def read_observed(table: object, trials: int | None, places: dict[Any, int] | None) -> Observed:
     """Return the counts in `table`. Whole numbers are counts, and anything else is shares of `trials`."""
-    values: dict[int, Any] = {}
-    for key, outcome, value in _rows(table, places):
-        if outcome in values:
-            raise OddsbookError(f"the table lists outcome {label(key)} twice. Add the two rows up.")
-        values[outcome] = value
+    values = _values(table, places)
     trials = None if trials is None else checked_trials(trials)
     if not any(values.values()) and not (values and trials):
         raise OddsbookError("the table holds no throws, so there is nothing to test.")
     largest = max(values.values())
     all_on_one = trials and isinstance(largest, float) and sum(values.values()) == 1
     if all(value == int(value) for value in values.values()) and not all_on_one:
-        counts = {outcome: int(value) for outcome, value in values.items()}
+        counts: dict[int, Any] = {outcome: int(value) for outcome, value in values.items()}
         total = sum(counts.values())
         checked_trials(total or trials)
         if trials and trials < total:

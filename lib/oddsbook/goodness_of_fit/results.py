@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from oddsbook._support.textfile import several
 from oddsbook.errors import quoted
 from oddsbook.goodness_of_fit.rare import RARE_ALARM, Rare
 from oddsbook.model.faces import label
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
 
 _ALARM = 0.05
 _MOST_NAMED = 5
-
-
-def _several(count: float, noun: str) -> str:
-    return f"{f'{count:,.1f}'.removesuffix('.0')} {noun}{'s' * int(count != 1)}"
 
 
 def _odds(chance: float) -> str:
@@ -89,16 +86,16 @@ class Fit:
         if not self.rare:
             return self._furthest_off()
         named = [
-            f"{label(each.outcome)}, seen {_several(each.times, 'time')} at {_odds(each.chance)}"
+            f"{label(each.outcome)}, seen {several(each.times, 'time')} at {_odds(each.chance)}"
             for each in sorted(self.rare, key=lambda each: each.risk)[:_MOST_NAMED]
         ]
-        return f"Far too rare for {_several(self.trials, 'throw')}: {'; '.join(named)}."
+        return f"Far too rare for {several(self.trials, 'throw')}: {'; '.join(named)}."
 
     def _furthest_off(self) -> str:
         row = self.table.iloc[int(self.residuals.abs().round(9).argmax())]
         expected = f"{row.expected:,.1f}" if row.expected >= 0.1 else f"{row.expected:.2g}"
         return (
-            f"Furthest off: {label(row.name)}, seen {_several(row.observed, 'time')} against {expected} "
+            f"Furthest off: {label(row.name)}, seen {several(row.observed, 'time')} against {expected} "
             f"expected (residual {row.residual:+z.2f})."
         )
 
@@ -107,8 +104,8 @@ class Fit:
         lines = [f"{p}. {self.verdict}"]
         if not self.impossible:
             lines += [
-                f"{_several(self.trials, 'throw')} in {_several(len(self.table), 'cell')}; statistic "
-                f"{self.statistic:,.2f} on {_several(self.dof, 'degree')} of freedom; {self.method} p-value.",
+                f"{several(self.trials, 'throw')} in {several(len(self.table), 'cell')}; statistic "
+                f"{self.statistic:,.2f} on {several(self.dof, 'degree')} of freedom; {self.method} p-value.",
                 self._furthest_off(),
             ]
         return "\n".join([*lines, *self.notes])
@@ -162,7 +159,7 @@ class Fits(Mapping[Any, Fit]):
     @property
     def verdict(self) -> str:
         """Who stands out, in words, with a line on each of the worst."""
-        allowing, suspects = f"allowing for {_several(len(self), 'test')}", self.suspects
+        allowing, suspects = f"allowing for {several(len(self), 'test')}", self.suspects
         if not suspects:
             return f"No group stands out, {allowing}: fair throws often stray this far."
         lines = [f"The counts do not fit for {', '.join(map(label, suspects))}, even {allowing}."]

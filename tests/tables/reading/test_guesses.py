@@ -69,6 +69,7 @@ LOOKALIKES = [
     ("face;count ⏎ 1;20.000 ⏎ 2;17.000", "counts of 37"),
     ("1,30 ⏎ 2,31 ⏎ … ⏎ 21,30", "counts of 640, or else log of 21"),
     ("face|count ⏎ 1|2 ⏎ 2|1", "counts of 3"),
+    ("1,5 ⏎ 2,6.5", "refused"),
     ("1: 0,25 ⏎ 2: 0,75", "shares of 1"),
     ("Thrown on the count ⏎ 1 20 ⏎ 2 80", "counts of 100, or else log of 2 or log of 4"),
     ("Of the red die total ⏎ 3 2 ⏎ 3 1 ⏎ 3 1  with kind=log, dice=d6", "log of 6, or else log of 3"),

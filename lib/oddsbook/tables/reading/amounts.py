@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal, localcontext
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.tables.reading import cells
@@ -14,13 +15,15 @@ from oddsbook.tables.reading.grid import Grid, cell, first_cell
 from oddsbook.tables.reading.layout import Layout
 from oddsbook.tables.reading.table_reading import TableReading
 
-# Rounded or misprinted shares may add up to a little more than the whole.
 _LEAST_SLACK, _MOST_SLACK = Decimal("0.01"), Decimal("0.1")
-_TOO_MANY = "the counts add up to more than the limit of 2⁶³ − 1."
 
-#: The row, the text and the number of an amount in a tally.
-Amount = tuple[int, str, int | Decimal]
-Amounts = list[Amount]
+
+class Amount(NamedTuple):
+    """A count, a share or a total in a tally."""
+
+    row: int
+    text: str
+    number: int | Decimal
 
 
 def _dots_part_thousands(grid: Grid, texts: Collection[str]) -> bool:
@@ -75,8 +78,8 @@ def refuse_slips(reading: TableReading) -> None:
     layout, last = reading.layout, reading.layout.columns[-1]
     is_beside = last.heading and last.numbers and last not in reading.used
     if layout.grid.separator == " " and is_beside and "" in last.cells:
-        index = layout.rows[last.cells.index("")]
-        raise layout.grid.error(index, "spaces do not show which cell is blank. Part the cells with commas.")
+        problem = "spaces do not show which cell is blank. Part the cells with commas."
+        raise layout.error(last.cells.index(""), problem)
     for column in reading.used:
         what = "outcome" if column is reading.keys else "count" if reading.keys else "throw"
         for text in column.texts:
@@ -96,77 +99,104 @@ def _ends_in_a_bare_total(reading: TableReading) -> bool:
 def _count_throws(reading: TableReading) -> dict[Any, int]:
     layout, counts = reading.layout, Counter[Any]()
     if _ends_in_a_bare_total(reading):
-        raise layout.grid.error(layout.rows[-1], "this row is not numbered. Number it, or label it 'Total'.")
+        raise layout.error(-1, "this row is not numbered. Number it, or label it 'Total'.")
     for column in reading.columns:
-        outcomes = {} if reading.is_digits else _outcomes(layout, column, "throw")
-        for text, times in column.texts.items():
-            if reading.is_digits and not cells.is_run(text):
-                raise layout.grid.error(layout.rows[column.cells.index(text)], "this is not a run of digits.")
-            for sign, repeats in Counter(text if reading.is_digits else [text]).items():
-                outcome = outcomes[sign] if outcomes else int(sign) if sign.isdigit() else layout.name(sign)
-                counts[sign.upper() if outcome is None else outcome] += times * repeats
+        if reading.is_digits:
+            counts += _count_digits(layout, column)
+        else:
+            for text, outcome in _outcomes(layout, column, "throw").items():
+                counts[outcome] += column.texts[text]
     return dict(sorted(counts.items(), key=str))
 
 
-def _totals(layout: Layout, column: Column, mark: str) -> Amounts:
+def _count_digits(layout: Layout, column: Column) -> Counter[Any]:
+    counts = Counter[Any]()
+    for text, times in column.texts.items():
+        if not cells.is_run(text):
+            raise layout.error(column.cells.index(text), "this is not a run of digits.")
+        for sign, repeats in Counter(text).items():
+            outcome = int(sign) if sign.isdigit() else layout.name(sign) or sign.upper()
+            counts[outcome] += times * repeats
+    return counts
+
+
+def _totals(layout: Layout, column: Column, mark: str) -> list[Amount]:
     """Return the totals beneath a column."""
     found = []
-    for index in layout.others.get("a note", ()):
+    for index in layout.others["a note"]:
         row = layout.grid.row(index)
         words = re.split(r"[\s:=]+", row[0]) if len(row) == 1 else ()  # Free text, such as "total   100".
         text = words[1] if len(words) == 2 else cell(row, column.number - 1)
         if cells.is_total(first_cell(row)) and (number := cells.value(text, mark)) is not None:
-            found.append((index, text, number))
+            found.append(Amount(index, text, number))
     return found
 
 
-def _as_counts(layout: Layout, amounts: Amounts, totals: Amounts, mark: str) -> list[int]:
+def _as_counts(layout: Layout, amounts: list[Amount], totals: list[Amount], mark: str) -> list[int]:
     grid = layout.grid
-    for index in (*layout.others.get("a title", ()), *layout.others.get("a note", ())):
+    for index in layout.others["a title"] + layout.others["a note"]:
         # Shares stay right without a row for "above 30", but counts would lose throws.
         text = " ".join(grid.row(index)[:2]).strip()
         if cells.is_tail(key := re.sub(r"[\s:]+[\d,.]+$", "", text)) and text != f"{key} 0":
             advice = "Give each its own row, or delete it and give fit the number of throws with trials=."
             raise grid.error(index, f"{quoted(key)} is not one outcome. {advice}")
-    counts = [whole_number(grid, index, text, mark, "count") for index, text, _ in amounts]
-    if (added := sum(counts)) > cells.LARGEST:
-        raise grid.error(amounts[-1][0], _TOO_MANY)
+    counts = [whole_number(grid, each.row, each.text, mark, "count") for each in amounts]
     for index, _, total in totals[:1]:
-        if total != added:
-            raise grid.error(index, f"the total is {total}, but the counts add up to {added}. Correct one.")
+        if total != sum(counts):
+            problem = f"the total is {total}, but the counts add up to {sum(counts)}."
+            raise grid.error(index, f"{problem} Correct one.")
     return counts
 
 
-def _are_percentages(numbers: list[Decimal], totals: Amounts, role: Role, slack: dict[int, Decimal]) -> bool:
-    """Shares with no % sign are percentages if they add up to 100, or pass 1 and are said to be shares.
+def _most(whole: int, numbers: list[Decimal]) -> Decimal:
+    """Return how much shares may add up to. Rounding or a misprint may take them a little past the whole."""
+    last_place = min(int(number.as_tuple().exponent) for number in numbers)
+    rounding = Decimal(len(numbers)).scaleb(last_place) / 2
+    return whole + min(max(rounding, whole * _LEAST_SLACK), whole * _MOST_SLACK)
+
+
+def _are_percentages(numbers: list[Decimal], totals: list[Amount], role: Role) -> bool:
+    """Shares that pass 1 with no % sign are percentages if they add up to 100, or are said to be shares.
 
     1,12.5 ⏎ 2,87.5 → shares of 1
     """
-    added = sum(numbers, Decimal(0))
-    has_fractions = any(number != int(number) for number in numbers)
-    is_said = any(total == 100 for _, _, total in totals) or (role is Role.SHARE and has_fractions)
-    return added > 1 + slack[1] and (abs(added - 100) <= slack[100] or (is_said and max(numbers) > 1))
+    has_fractions = any(number % 1 for number in numbers)
+    is_said = any(total.number == 100 for total in totals) or (role is Role.SHARE and has_fractions)
+    is_whole = abs(sum(numbers, Decimal(0)) - 100) <= _most(100, numbers) - 100
+    return is_whole or (is_said and max(numbers) > 1)
 
 
-def _as_shares(grid: Grid, amounts: Amounts, totals: Amounts, role: Role) -> list[float]:
-    numbers = [Decimal(number) for _, _, number in amounts]
-    rounding = Decimal(len(numbers)).scaleb(min(int(number.as_tuple().exponent) for number in numbers)) / 2
-    slack = {whole: whole * min(max(rounding / whole, _LEAST_SLACK), _MOST_SLACK) for whole in (1, 100)}
-    added, is_signed = sum(numbers, Decimal(0)), any(is_percentage(text) for _, text, _ in amounts)
-    for index, text, number in amounts if is_signed and role is not Role.PERCENT else ():
-        if number and not is_percentage(text):
-            raise grid.error(index, f"{quoted(text)} has no % sign, though others do. Write all one way.")
-    whole = 100 if is_signed or role is Role.PERCENT or _are_percentages(numbers, totals, role, slack) else 1
-    if whole == 1 and added > 1 + slack[1] and role is not Role.SHARE:
-        index, text, _ = next((each for each in amounts if each[2] != int(each[2])), amounts[0])
-        problem = f"{quoted(text)} is not a whole count, and the column adds up to {added:.6g}, not 1 or 100."
-        advice = "For percentages, say kind='shares'. If the mark parts thousands, say kind='counts'."
-        raise grid.error(index, f"{problem} {advice}")
-    added = Decimal(0)
-    for (index, _, _), share in zip(amounts, numbers, strict=True):
-        if (added := added + share) > whole + slack[whole] or share > whole:
+def _whole_of(grid: Grid, amounts: list[Amount], totals: list[Amount], role: Role) -> int:
+    """Return what shares are parts of: 1, or 100 if they are percentages."""
+    if role is Role.PERCENT:
+        return 100
+    if any(is_percentage(each.text) for each in amounts):
+        for index, text, number in amounts:
+            if number and not is_percentage(text):
+                raise grid.error(index, f"{quoted(text)} has no % sign, though others do. Write all one way.")
+        return 100
+    numbers = [Decimal(each.number) for each in amounts]
+    added = sum(numbers)
+    if added > _most(1, numbers):
+        if _are_percentages(numbers, totals, role):
+            return 100
+        if role is not Role.SHARE:
+            index, text, _ = max(amounts, key=lambda each: each.number % 1 > 0)
+            problem = (
+                f"{quoted(text)} is not a whole count, and the column adds up to {added:.6g}, not 1 or 100."
+            )
+            advice = "For percentages, say kind='shares'. If the mark parts thousands, say kind='counts'."
+            raise grid.error(index, f"{problem} {advice}")
+    return 1
+
+
+def _as_shares(grid: Grid, amounts: list[Amount], whole: int) -> list[float]:
+    numbers = [Decimal(each.number) for each in amounts]
+    most = _most(whole, numbers)
+    for each, added in zip(amounts, accumulate(numbers), strict=True):
+        if added > most or each.number > whole:
             problem = f"the shares so far add up to {added / whole:.1%}. Give each outcome's own share."
-            raise grid.error(index, f"{problem} Head percentages with %. For counts, say kind='counts'.")
+            raise grid.error(each.row, f"{problem} Head percentages with %. For counts, say kind='counts'.")
     return [float(share / whole) for share in numbers]
 
 
@@ -178,7 +208,7 @@ def _is_spill(grid: Grid, column: Column, beside: Column) -> bool:
     return bool(beside.numbers and column.heading) and not beside.heading and grid.separator in (",", " ")
 
 
-def _are_counts(amounts: Amounts) -> bool:
+def _are_counts(amounts: list[Amount]) -> bool:
     """Where no heading says, whole numbers are counts and any others are shares.
 
     Face,Ann ⏎ 1,40 ⏎ 2,60 → counts of 100
@@ -188,7 +218,7 @@ def _are_counts(amounts: Amounts) -> bool:
 
 def _tally_rows(
     layout: Layout, keys: Column, column: Column, mark: str, what: str
-) -> tuple[dict[Any, Amount], Amounts]:
+) -> tuple[dict[Any, Amount], list[Amount]]:
     """Return the amount of each outcome, and the totals. A last row with no outcome is a total."""
     grid, outcomes, totals = layout.grid, _outcomes(layout, keys, "outcome"), _totals(layout, column, mark)
     rows: dict[Any, Amount] = {}
@@ -197,24 +227,31 @@ def _tally_rows(
             continue
         if (number := _number(grid, index, text, mark, what)) < 0:
             raise grid.error(index, f"the {what} {quoted(text)} is negative. Correct it.")
-        if not key and not (rows and index == layout.rows[-1]):
+        amount = Amount(index, text, number)
+        if key:
+            first = rows.setdefault(outcomes[key], amount)
+            if first is not amount:
+                advice = (
+                    "Keep one row, name the column of groups with by=, or pick one group's rows with where=."
+                )
+                raise grid.error(index, f"the outcome {key} is already on {grid.place(first.row)}. {advice}")
+        elif rows and index == layout.rows[-1]:
+            totals.insert(0, amount)
+        else:
             raise grid.error(index, "the outcome is missing: the cell is empty. Fill it in.")
-        if not key:
-            totals.insert(0, (index, text, number))
-        elif (first := rows.setdefault(outcomes[key], (index, text, number))[0]) != index:
-            advice = "Keep one row, name the column of groups with by=, or pick one group's rows with where=."
-            raise grid.error(index, f"the outcome {key} is already on {grid.place(first)}. {advice}")
     return rows, totals
 
 
 def _read_tally(layout: Layout, keys: Column, column: Column, kind: str | None) -> tuple[str, dict[Any, Any]]:
     grid, role = layout.grid, column.role
-    if kind == "counts" or (kind == "shares" and role is not Role.PERCENT):
-        role = Role.COUNT if kind == "counts" else Role.SHARE
+    if kind == "counts":
+        role = Role.COUNT
+    elif kind == "shares" and role is not Role.PERCENT:
+        role = Role.SHARE
     for beside in layout.columns[column.number : column.number + 1]:
         if _is_spill(grid, column, beside):
             problem = "this row has more numbers than the table has columns. Take any comma out of a number."
-            raise grid.error(layout.rows[beside.cells.index(beside.sample[0])], problem)
+            raise layout.error(beside.cells.index(beside.sample[0]), problem)
     is_counts = role is Role.COUNT
     mark = decimal_mark(grid, column.texts, is_counts)
     rows, totals = _tally_rows(layout, keys, column, mark, "count" if is_counts else "count or share")
@@ -230,20 +267,21 @@ def _read_tally(layout: Layout, keys: Column, column: Column, kind: str | None) 
     with localcontext(cells.ARITHMETIC):
         if is_counts:
             return "counts", dict(zip(rows, _as_counts(layout, amounts, totals, mark), strict=True))
-        return "shares", dict(zip(rows, _as_shares(grid, amounts, totals, role), strict=True))
+        shares = _as_shares(grid, amounts, _whole_of(grid, amounts, totals, role))
+        return "shares", dict(zip(rows, shares, strict=True))
 
 
 def amounts_of(reading: TableReading, kind: str | None) -> tuple[str, dict[Any, Any]]:
     """Return the kind of a reading and the amount of each outcome, or say why it cannot be read so."""
+    layout = reading.layout
     if not all(column.sample for column in reading.used):
-        raise reading.layout.grid.error(reading.layout.rows[0], "that column is empty. Choose another.")
-    if reading.keys and reading.columns[1:]:
-        added = Counter[Any]()
-        for column in reading.columns:
-            added.update(_read_tally(reading.layout, reading.keys, column, "counts")[1])
-        if added.total() > cells.LARGEST:
-            raise reading.layout.grid.error(reading.layout.rows[-1], _TOO_MANY)
-        return "counts", added
-    if reading.keys:
-        return _read_tally(reading.layout, reading.keys, reading.columns[0], kind)
-    return "log", _count_throws(reading)
+        raise layout.error(0, "that column is empty. Choose another.")
+    if not reading.keys:
+        return "log", _count_throws(reading)
+    added = Counter[Any]()
+    for column in reading.columns:
+        found, amounts = _read_tally(layout, reading.keys, column, "counts" if reading.columns[1:] else kind)
+        added.update(amounts)
+    if added.total() > cells.LARGEST:
+        raise layout.error(-1, "the counts add up to more than the limit of 2⁶³ − 1.")
+    return found, added

@@ -81,10 +81,7 @@ def value(cell: str, mark: str) -> int | Decimal | None:
         return int(cell)
     if not (written := numeral(cell)):
         return None
-    if "," in written or written.count(".") > 1:
-        mark = decimal_mark([written]) or mark
-    elif mark != "." and not is_unclear(written):
-        mark = "."
+    mark = decimal_mark([written]) or mark
     digits = re.sub(r"[ '%,]" if mark == "." else r"[ '%.]", "", written).replace(",", ".")
     top, _, bottom = digits.partition("/")
     number = ARITHMETIC.create_decimal(top)
@@ -113,29 +110,28 @@ class Role(Enum):
 AMOUNTS = (Role.COUNT, Role.FREQUENCY, Role.SHARE, Role.PERCENT)
 
 _THROW = "throw|roll|cast|toss|flip|wurf|lancer|tirada|worp|kast"
-# The first pattern that is found in a heading decides.
+# The first pattern that is found in a heading decides. Some count only as the whole heading: "throws" is a
+# count, but "throws of a d6" is not.
 _WORDS = {
     Role.CUMULATIVE: r"cum(ul\w*)?|cdf|at (least|most)|running|or (more|less)|[≥≤<>]=?( [kxn])?$",
     Role.ASIDE: "expected|difference|error|residual|low|high|year|month|day|date|time|timestamp"
-    "|session|notes?|comments?|seed|sides|modifier",
+    "|session|notes?|comments?|seed|sides|modifier"
+    # A pivot table's "Sum of Result" adds up the faces, and does not count them. "Sum of dice" is a throw.
+    "|^(sum|average|min|max) of (result|roll|throw|face|value|score|outcome)$",
     Role.PERCENT: "%|per ?cent(age)?s?|pct|prozent|pourcentage|porcentaje",
     Role.SHARE: r"shares?|prob(s|abilit\w+)?|chances?|p|pmf|proportions?|fractions?|rel(ative)?|anteil"
     "|wahrscheinlichkeit|probabilidad",
     Role.SERIAL: f"({_THROW}|trial|turn|game) (#|no|nr|num|number|id)|trial|attempt|index|id|seq(uence)?|turn"
-    "|round|game|versuch",
+    "|round|game|versuch|^i$",
     Role.COUNT: "counts?|times|tally|occurrences?|ways|(number|no|num|#) of(?! (spots|dots|pips))"
-    "|how (many|often)|anzahl|effectifs?|aantal|antall|veces",
+    "|how (many|often)|anzahl|effectifs?|aantal|antall|veces"
+    "|^(n|f|(total )?(throws|rolls|casts|trials|hits|observed|observations))$",
     Role.FREQUENCY: r"freq\w*|fréquence|frecuencia|häufigkeit|weights?",
     Role.OUTCOME: "outcome|value|face|side|result|total|sum|score|pips|spots|dots|rolled|thrown|die|dice|x|k"
     r"|\d*[do](\d+|f)|augenzahl|augen|ergebnis|wert|summe|r[eé]sultat|resultado|valeur|valor|cara",
     Role.ROLL: f"{_THROW}|#|no|nr|num|number",
 }
 _PATTERNS = {found: re.compile(rf"(?<!\S)(?:{words})(?!\S)") for found, words in _WORDS.items()}
-# These count only as a whole heading: "throws" is a count, but "throws of a d6" is not.
-_WHOLE = re.compile(r"n|f|(total )?(throws|rolls|casts|trials|hits|observed|observations)")
-
-# A pivot table's "Sum of Result" adds up the faces, and does not count them. "Sum of dice" is a throw.
-_PIVOT = re.compile(r"(?:sum|average|min|max) of (?:result|roll|throw|face|value|score|outcome)")
 
 _PLURALS = ("throws", "rolls", "casts", "results", "values", "outcomes", "faces", "observed")
 _MOST_WORDS = 8
@@ -185,12 +181,6 @@ def role(heading: str) -> Role:
     words = " ".join(re.findall(r"[^\W_]+|[%#]|[≥≤<>]=?", spaced.lower()))
     if words.count(" ") >= _MOST_WORDS:
         return Role.UNKNOWN
-    if _PIVOT.fullmatch(words):
-        return Role.ASIDE
-    if words == "i":
-        return Role.SERIAL
-    if _WHOLE.fullmatch(words):
-        return Role.COUNT
     return next((found for found, pattern in _PATTERNS.items() if pattern.search(words)), Role.UNKNOWN)
 
 

@@ -4,11 +4,10 @@ The options rule readings out first, then the headings and the shape, then the d
 fits the dice plays no part, since the counts are about to be tested for just that.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -26,7 +25,7 @@ from oddsbook.tables.reading.logs import with_digits
 from oddsbook.tables.reading.names import names_in, names_of, shows_a_coin
 from oddsbook.tables.reading.orientation import orientations
 from oddsbook.tables.reading.readings import list_readings
-from oddsbook.tables.reading.remarks import MOST_SHOWN, summary
+from oddsbook.tables.reading.remarks import MOST_SHOWN, joined, summary
 from oddsbook.tables.reading.table_reading import Possible, TableReading
 from oddsbook.tables.reading.workbook import read_grid
 
@@ -72,23 +71,6 @@ class Choice:
         return "\n".join(lines)
 
 
-@dataclass(eq=False)
-class _Candidate:
-    """A reading that has been counted: it has a table, or else a fault."""
-
-    reading: TableReading
-    by: groups.By | None
-    is_default: bool
-    table: Any = None
-    fault: OddsbookError | None = None
-    #: The first few outcomes in the table that the dice never give.
-    never: list[Any] = field(default_factory=list)
-
-    @property
-    def is_plain_tally(self) -> bool:
-        return self.reading.is_plain and self.reading.keys is not None
-
-
 def _one_output(grid: Grid, column: str | int | None) -> tuple[Grid, str | int | None]:
     """Keep one output of an AnyDice export that has several. `column` names it, and is then used up."""
     rows = grid.rows if ("#", "%") in map(grid.cut, grid.lines[:20]) else []
@@ -105,40 +87,39 @@ def _one_output(grid: Grid, column: str | int | None) -> tuple[Grid, str | int |
     return replace(grid, lines=lines, passed_over=grid.passed_over + others), None
 
 
-def _series(amounts: Mapping[Any, Any], kind: str) -> pd.Series:
-    is_numeric = all(type(outcome) is int and abs(outcome) <= LARGEST for outcome in amounts)
-    outcomes = pd.Index(list(amounts), "int64" if is_numeric else object, name="outcome", tupleize_cols=False)
-    name, dtype = ("share", "float64") if kind == "shares" else ("count", "int64")
-    table = pd.Series(list(amounts.values()), index=outcomes, name=name, dtype=dtype)
-    table.attrs["kind"] = kind
-    return table.sort_index() if is_numeric else table
+def _index(outcomes: Collection[Any]) -> pd.Index:
+    """Return numbers in rising order, and any other outcomes as they came."""
+    if all(type(outcome) is int and abs(outcome) <= LARGEST for outcome in outcomes):
+        return pd.Index(sorted(outcomes), name="outcome")
+    return pd.Index(list(outcomes), object, name="outcome", tupleize_cols=False)
 
 
-def _table(reading: TableReading, kind: str | None, by: groups.By | None) -> Any:
-    """Return a reading's Series, or with `by` a DataFrame that has a column of counts for each group."""
-    if by is None:
-        kind, amounts = amounts_of(reading, kind)
-        return _series(amounts, kind)
-    counts = {}
-    for name, part in groups.split(reading, by).items():
-        found, counts[name] = amounts_of(part, kind or ("counts" if by == "columns" else None))
-        if found == "shares":
-            raise OddsbookError("by= compares counts, and this table holds shares. Pick one group at a time.")
-    if not counts:
+def _table(reading: TableReading, kind: str | None) -> Any:
+    """Return a reading's Series, or a DataFrame that has a column of counts for each of its groups."""
+    by = reading.layout.by
+    parts = groups.split(reading) if by else {"": reading}
+    if not parts:
         raise OddsbookError("no group has any throws. Check by=.")
-    outcomes = _series(Counter(outcome for each in counts.values() for outcome in each), found).index
-    table = pd.DataFrame(
-        {name: [each.get(k, 0) for k in outcomes] for name, each in counts.items()}, outcomes
-    )
+    amounts = {}
+    for name, part in parts.items():
+        found, amounts[name] = amounts_of(part, kind or ("counts" if by == "columns" else None))
+        if by and found == "shares":
+            raise OddsbookError("by= compares counts, and this table holds shares. Pick one group at a time.")
+    outcomes = _index(dict.fromkeys(chain(*amounts.values())))
+    columns = {name: [each.get(k, 0) for k in outcomes] for name, each in amounts.items()}
+    table = pd.DataFrame(columns, outcomes)
+    if not by:
+        table = table[""].rename("share" if found == "shares" else "count")
     table.attrs["kind"] = found
     return table
 
 
-def _picked_by(reading: TableReading, kind: str, listed: list[TableReading], option: str) -> str:
+def _picked_by(reading: TableReading, listed: list[TableReading], option: str) -> str:
     """Return the options that pick a reading from among those `listed`."""
     sort = (bool(reading.keys), reading.is_digits)
     plain = [each for each in listed if each.is_plain and (bool(each.keys), each.is_digits) == sort]
-    options = [f"kind={'digits' if reading.is_digits else kind!r}"]
+    kind = "digits" if reading.is_digits else reading.table.attrs["kind"]
+    options = [f"kind={kind!r}"]
     if plain != [reading]:
         options.append(f"column={','.join(map(reading.layout.reference, reading.used))!r}")
     return ", ".join(filter(None, [*options, option]))
@@ -158,7 +139,7 @@ def _impossible(table: Any, can_give: Possible) -> list[Any]:
     return list(islice((outcome for outcome in seen if not can_give(outcome)), 4)) if can_give else []
 
 
-def _candidates(grid: Grid, dice: Any, options: Options) -> Iterator[_Candidate]:
+def _counted(grid: Grid, dice: Any, options: Options) -> Iterator[TableReading]:
     """Count every reading of every way that the table may lie."""
     grid, column = _one_output(grid, options.column)
     can_give: Possible = None if dice is None else cache(partial(_can_give, dice))
@@ -168,118 +149,109 @@ def _candidates(grid: Grid, dice: Any, options: Options) -> Iterator[_Candidate]
     ):
         if options.where:
             layout = layout.where(*options.where.split("=", 1))
+        layout.may_stand = may_stand
         told = [] if column is None else layout.find(column)
-        by = None if options.by is None else groups.grouping(layout, options.by)
-        if by is None:
+        if options.by is None:
             listed = list_readings(layout, kind, told, can_give)
         else:
-            listed = groups.grouped_readings(layout, kind, told, can_give, by)
+            layout.by = groups.grouping(layout, options.by)
+            listed = groups.grouped_readings(layout, kind, told, can_give)
         listed = with_digits(listed, options.kind, dice)
         for reading in listed:
             refuse_slips(reading)
             try:
-                table = _table(reading, kind, by)
+                reading.table = table = _table(reading, kind)
             except OddsbookError as error:
-                yield _Candidate(reading, by, is_default=False, fault=error)
-                continue
-            table.attrs["options"] = _picked_by(reading, table.attrs["kind"], listed, option)
-            yield _Candidate(
-                reading, by, reading.is_default and may_stand, table, never=_impossible(table, can_give)
-            )
+                reading.fault = error
+            else:
+                table.attrs["options"] = _picked_by(reading, listed, option)
+                reading.never = _impossible(table, can_give)
+        yield from listed
 
 
-def _suiting_the_dice(counted: list[_Candidate]) -> list[_Candidate]:
+def _suiting_the_dice(counted: list[TableReading]) -> list[TableReading]:
     """A single column suits the dice only if its whole log does too, so that one slip loses no column."""
-    suiting = {each.reading for each in counted if not each.never}
-    return [
-        each
-        for each in counted
-        if each.reading in suiting and (each.reading.whole or each.reading) in suiting
-    ]
+    suiting = {each for each in counted if not each.never}
+    return [each for each in counted if (each.whole or each) in suiting]
 
 
-def _meant_by_the_kind(left: list[_Candidate]) -> list[_Candidate]:
+def _meant_by_the_kind(left: list[TableReading]) -> list[TableReading]:
     """Once the kind is given, a plain reading of it rules out the others that lie the same way."""
-    settled = {id(each.reading.layout) for each in left if each.reading.is_plain}
-    return [each for each in left if each.reading.is_plain or id(each.reading.layout) not in settled]
+    settled = {each.layout for each in left if each.is_plain}
+    return [each for each in left if each.is_plain or each.layout not in settled]
 
 
-def _is_rival(other: _Candidate, left: list[_Candidate]) -> bool:
+def _is_rival(other: TableReading, left: list[TableReading]) -> bool:
     """A column that suits the dice, though the one beside it does not, is still a rival to another log.
 
     Natural,Bonus,Result ⏎ 9,1,10 ⏎ 9,0,9 ⏎ 8,1,9  with dice=d20 → log of 3, or else log of 3
     """
-    is_lone_column = other.reading.whole is not None and not other.never
-    return is_lone_column and not any(
-        each.reading.keys or each.reading.is_plain or each.reading is other.reading.whole for each in left
-    )
+    is_lone_column = other.whole is not None and not other.never
+    return is_lone_column and not any(each.keys or each.is_plain or each is other.whole for each in left)
 
 
-def _is_a_tally_with_a_fault(faulty: _Candidate, left: list[_Candidate], is_borne_out: bool) -> bool:
+def _is_a_tally_with_a_fault(faulty: TableReading, left: list[TableReading], is_borne_out: bool) -> bool:
     """A tally with a fault in it is most likely still a tally, unless the dice bear out another reading.
 
     1,5 ⏎ 2,-6 → refused
     """
-    return faulty.is_plain_tally and not is_borne_out and not any(each.is_plain_tally for each in left)
+    is_tally = faulty.is_plain and faulty.keys is not None
+    return is_tally and not is_borne_out and not any(each.is_plain and each.keys for each in left)
 
 
-def _refusal(faulty: _Candidate, left: list[_Candidate], offer: str) -> OddsbookError:
-    others = (f"Or say {each.table.attrs['options']} if it is {summary(each.table)}." for each in left[:3])
-    return OddsbookError("\n".join(filter(None, [str(faulty.fault), offer, *others])))
-
-
-def _offer(candidates: list[_Candidate], options: Options, is_settled: bool) -> str:
+def _offer(readings: list[TableReading], options: Options, is_settled: bool) -> str:
     if options.by is not None:
         return ""
     is_told = options.kind is not None or options.column is not None
-    widest = {id(each.reading.layout): each.reading for each in reversed(candidates)}
-    return next(filter(None, (groups.offer(reading, is_told, is_settled) for reading in widest.values())), "")
+    widest = {each.layout: each for each in reversed(readings)}
+    return next(filter(None, (groups.offer(each, is_told, is_settled) for each in widest.values())), "")
 
 
-def _without_lone_columns(left: list[_Candidate]) -> list[_Candidate]:
+def _refusal(faulty: list[TableReading], left: list[TableReading], options: Options) -> OddsbookError:
+    others = (f"Or say {each.table.attrs['options']} if it is {summary(each.table)}." for each in left[:3])
+    return OddsbookError(joined(str(faulty[0].fault), _offer(faulty, options, is_settled=False), *others))
+
+
+def _without_lone_columns(left: list[TableReading]) -> list[TableReading]:
     """Leave out the readings of one pupil's column each, where there are many and `by` is on offer."""
-    lone = [
-        each for each in left if len(each.reading.columns) == 1 and each.reading.columns[0].family != "sum"
-    ]
-    if len({each.reading.columns for each in lone}) <= _MOST_LONE_COLUMNS:
+    lone = [each for each in left if len(each.columns) == 1 and not each.columns[0].is_sum]
+    if len({each.columns for each in lone}) <= _MOST_LONE_COLUMNS:
         return left
-    return [each for each in left if each not in lone[1:] or each.reading.is_default]
+    return [each for each in left if each not in lone[1:]]
 
 
 def _choice(grid: Grid, dice: Any, options: Options) -> Choice:
-    candidates = list(_candidates(grid, dice, options))
-    if not candidates:
+    readings = list(_counted(grid, dice, options))
+    if not readings:
         raise OddsbookError(f"{grid.name} cannot be read by={options.by!r}. Check that, and the kind.")
-    counted = [each for each in candidates if not each.fault]
-    faulty = [each for each in candidates if each.fault]
+    counted = [each for each in readings if not each.fault]
+    faulty = [each for each in readings if each.fault]
 
     suiting = _suiting_the_dice(counted)
-    left = suiting or [each for each in counted if not each.reading.whole]
+    left = suiting or [each for each in counted if not each.whole]
     if options.kind:
         left = _meant_by_the_kind(left)
     is_borne_out = dice is not None and bool(suiting)
     broken = [each for each in faulty if _is_a_tally_with_a_fault(each, left, is_borne_out)]
     if broken or not left:
-        raise _refusal((broken or faulty)[0], left, _offer(broken or faulty, options, is_settled=False))
+        raise _refusal(broken or faulty, left, options)
 
-    has_default = len(left) == 1 or any(each.is_default for each in counted)
-    left.sort(key=lambda each: not each.reading.is_default)
+    has_default = len(left) == 1 or any(each.is_default and each.layout.may_stand for each in counted)
+    left.sort(key=lambda each: not each.is_default)
     if suiting:
         left += [each for each in counted if _is_rival(each, left)]
     offer = _offer(left, options, is_settled=len(left) == 1)
     if offer:
         left = _without_lone_columns(left)
     if len(left) > MOST_SHOWN:  # Those that take in several columns are the ones to show.
-        left.sort(key=lambda each: (not each.reading.is_default, len(each.reading.columns) == 1))
+        left.sort(key=lambda each: (not each.is_default, len(each.columns) == 1))
     for each in left[:MOST_SHOWN]:
-        each.table.attrs["passed_over"] = tuple(remarks.passed_over(each.reading, each.by))
+        each.table.attrs["passed_over"] = tuple(remarks.passed_over(each))
 
     first = left[0]
-    doubt = "" if dice is None else remarks.doubt(first.reading, first.never, first.by)
-    cautions = (offer, first.reading.layout.caution, "" if options.kind else remarks.strokes(first.reading))
-    return Choice(
-        grid.name, [each.table for each in left], has_default, doubt, "\n".join(filter(None, cautions))
-    )
+    doubt = "" if dice is None else remarks.doubt(first)
+    caution = joined(offer, first.layout.caution, "" if options.kind else remarks.strokes(first))
+    return Choice(grid.name, [each.table for each in left], has_default, doubt, caution)
 
 
 def choose(path: Source, dice: Any, options: Mapping[str, Any]) -> Choice:

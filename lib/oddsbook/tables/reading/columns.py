@@ -29,8 +29,10 @@ class Column:
         self.cells = cells
         self.role = role(heading)
         self.family = family(heading)
+        self.is_sum = self.family == "sum"
         #: The heading with 0 for a number at its end, so that "Round 1" and "Round 2" have one stem.
         self.stem = re.sub(r"\d+$", "0", heading[:200].lower())
+        self.is_numbered = self.stem.endswith("0")
         self.sample = sample = list(islice(filter(None, cells), SAMPLE_ROWS))
         self.numbers = numbers = [int(found[1]) for found in map(_WHOLE.fullmatch, sample) if found]
         self.has_numbers = any(map(is_number, sample))

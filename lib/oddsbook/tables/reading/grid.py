@@ -214,7 +214,7 @@ def _separator(lines: list[str], sample: list[str], is_value: CellTest) -> str:
     """Choose the separator that finds values in the most lines, or " " for free text."""
     free = [_free(line, is_value)[0] is not None for line in sample]
     lone = sum(line.strip(' "').lstrip("-").isdigit() for line in sample)
-    is_timed = bool(sample) and _starts_with_times(sample)
+    is_timed = _starts_with_times(sample)
     scores = {}
     for separator in "|\t;&,":
         found = 0
@@ -226,9 +226,11 @@ def _separator(lines: list[str], sample: list[str], is_value: CellTest) -> str:
         headed = lone and separator in "\t;," and separator in lines[0]
         scores[separator] = found + lone if found or headed else 0
     scores[" "] = sum(free)
-    if not any(scores.values()) and not any(map(has_digit, sample)):  # Names that are not yet known.
-        return max(",;\t|", key="".join(sample).count)
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else " "
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    if any(map(has_digit, sample)):
+        return " "
+    return max(",;\t|", key="".join(sample).count)  # The cells hold names that are not yet known.
 
 
 def _join_quoted_lines(lines: list[str], separator: str) -> None:

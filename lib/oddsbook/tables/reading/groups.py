@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from oddsbook.errors import OddsbookError
@@ -12,9 +13,6 @@ from oddsbook.tables.reading.layout import Layout
 from oddsbook.tables.reading.readings import list_readings, lists_faces, valued_columns
 from oddsbook.tables.reading.table_reading import Possible, TableReading
 
-#: What the groups are: "columns" or "rows" of the table as it is laid out, or the column that names them.
-By = str | Column
-
 _GROUP_HEADING = re.compile(
     r"(?i)(?:dic?e|coin|pupil|student|player|person|character|thrower|roller|user|group|team|class|colou?r)"
     r"[ _]?(?:id|name|no\.?|number|#)?|name|who"
@@ -22,7 +20,7 @@ _GROUP_HEADING = re.compile(
 _MOST_NAMED = 3
 
 
-def grouping(layout: Layout, by: object) -> By:
+def grouping(layout: Layout, by: object) -> str | Column:
     """Return what the option `by` means in a table, which may have been turned."""
     word = str(by).strip().casefold()
     if word in ("columns", "rows"):
@@ -41,7 +39,7 @@ def _is_numbering(column: Column) -> bool:
 
     Throw,Ann,Bo ⏎ 1,1,5 ⏎ 2,2,5 ⏎ 3,3,1  with by=columns, kind=log → log of 6
     """
-    may_be_a_pupil = column.heading.upper() == "I" or column.stem.endswith("0")
+    may_be_a_pupil = column.heading.upper() == "I" or column.is_numbered
     if column.role in (Role.SERIAL, Role.ROLL) and not may_be_a_pupil:
         return column.steps > 0 or (column.is_distinct and len(column.sample) > BEYOND_LUCK)
     return column.number == 1 and column.counts_up and column.steps > 0
@@ -52,8 +50,8 @@ def _is_no_group(column: Column) -> bool:
 
     Face,N,P,Total ⏎ 1,3,4,7 ⏎ 2,5,5,10  with by=columns → counts of 17
     """
-    is_aside = column.role in (Role.ASIDE, Role.CUMULATIVE, Role.PERCENT) and not column.stem.endswith("0")
-    return is_aside or column.family == "sum" or bool(_GROUP_HEADING.fullmatch(column.heading))
+    is_aside = column.role in (Role.ASIDE, Role.CUMULATIVE, Role.PERCENT) and not column.is_numbered
+    return is_aside or column.is_sum or bool(_GROUP_HEADING.fullmatch(column.heading))
 
 
 def _may_list_outcomes(lead: Column) -> bool:
@@ -66,7 +64,7 @@ def _may_list_outcomes(lead: Column) -> bool:
     return lead.is_distinct and is_listed and not is_serial
 
 
-def _side_by_side(layout: Layout, kind: str | None, by: By) -> list[TableReading]:
+def _side_by_side(layout: Layout, kind: str | None, by: object) -> list[TableReading]:
     """Return the readings that take every column for the same sort of thing: all counts, or all throws."""
     found = valued_columns(layout)
     peers = tuple(each for each in found if not (each is by or _is_no_group(each) or _is_numbering(each)))
@@ -85,9 +83,10 @@ def _side_by_side(layout: Layout, kind: str | None, by: By) -> list[TableReading
 
 
 def grouped_readings(
-    layout: Layout, kind: str | None, told: list[Column], can_give: Possible, by: By
+    layout: Layout, kind: str | None, told: list[Column], can_give: Possible
 ) -> list[TableReading]:
     """Return the readings of a table that can be parted into groups."""
+    by = layout.by
     if told or (isinstance(by, Column) and not by.is_distinct):
         return [each for each in list_readings(layout, kind, told, can_give) if not each.whole]
     return _side_by_side(layout, kind, by)
@@ -100,27 +99,27 @@ def _column_name(reading: TableReading, column: Column) -> str:
     return f"{column.heading} {reading.layout.grid.column_word} {column.number}".strip()
 
 
-def _row_names(reading: TableReading) -> list[str]:
-    """Name each row by the first spare column that tells them apart, or else by its place."""
+def _row_names(reading: TableReading) -> Sequence[str]:
+    """Name each row's group. Rows that are groups go by a spare column that differs in each, or by place."""
     layout = reading.layout
+    if isinstance(layout.by, Column):
+        return layout.by.cells
     for each in layout.columns:
         if each not in reading.used and len(each.texts) == len(layout.rows):
-            return list(each.cells)
+            return each.cells
     return list(map(layout.grid.place, layout.rows))
 
 
-def _places(reading: TableReading, by: By) -> dict[str, list[int]]:
+def _places(reading: TableReading) -> dict[str, list[int]]:
     """Return the places of each group's rows. Names may differ in letter case, and the first is kept."""
     layout = reading.layout
     spellings: dict[str, str] = {}
     places = defaultdict(list)
-    for at, name in enumerate(by.cells if isinstance(by, Column) else _row_names(reading)):
+    for at, name in enumerate(_row_names(reading)):
         places[spellings.setdefault(name.casefold(), name)].append(at)
     for at in places.pop("", ()):
         if any(each.cells[at] for each in reading.columns):
-            raise layout.grid.error(
-                layout.rows[at], "this row names no group. Fill in the name on every row."
-            )
+            raise layout.error(at, "this row names no group. Fill in the name on every row.")
     if len(places) > MAX_TABLE_COLUMNS:
         raise OddsbookError(
             f"{layout.grid.name} passes the limit of {MAX_TABLE_COLUMNS:,} groups. Check by=."
@@ -128,12 +127,12 @@ def _places(reading: TableReading, by: By) -> dict[str, list[int]]:
     return places
 
 
-def split(reading: TableReading, by: By) -> dict[str, TableReading]:
+def split(reading: TableReading) -> dict[str, TableReading]:
     """Return each group's part of a reading, by the group's name. A group with no cell filled is left out."""
-    if by == "columns":
+    if reading.layout.by == "columns":
         return {_column_name(reading, each): replace(reading, columns=(each,)) for each in reading.columns}
     parts = {}
-    for name, places in _places(reading, by).items():
+    for name, places in _places(reading).items():
         layout = reading.layout.only(places)
         columns = [layout.columns[each.number - 1] for each in reading.columns]
         if filled := tuple(each for each in columns if each.sample):
@@ -169,9 +168,8 @@ def _are_peers(columns: tuple[Column, ...]) -> bool:
     Ann,Bo ⏎ 3,4 ⏎ 3,1 → counts of 6 or log of 4 or log of 2 or log of 2, with a warning
     """
     roles = {(each.role, each.family) for each in columns if len(each.heading) > 1}
-    is_alike = len(roles) <= 1 or len({each.stem for each in columns}) == 1
     is_named = all(each.heading and not each.heading.isdigit() for each in columns)
-    return len(columns) > 1 and is_named and is_alike and columns[0].role is not Role.SHARE
+    return len(columns) > 1 and is_named and len(roles) <= 1 and columns[0].role is not Role.SHARE
 
 
 def _offer(what: str, names: list[str], by: str) -> str:

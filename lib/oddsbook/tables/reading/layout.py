@@ -28,7 +28,7 @@ def _is_a_player(row: Row) -> bool:
     return first_cell(row) == "Max" and all(row)
 
 
-@dataclass
+@dataclass(eq=False)
 class Layout:
     """A table in its grid. A row that is not blank is its header, one of its `rows`, or among `others`."""
 
@@ -41,6 +41,10 @@ class Layout:
     others: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     #: What the reader should be warned of, however the table is read.
     caution: str = ""
+    #: What parts it into groups, if anything: its "columns", its "rows", or the column that names them.
+    by: str | Column | None = None
+    #: Whether a default reading of it may stand until somebody chooses which way the table lies.
+    may_stand: bool = True
 
     def name(self, text: str) -> Any:
         """Return the outcome that a cell names, in any letter case, or None."""
@@ -69,6 +73,10 @@ class Layout:
         known = ", ".join(quoted(each.heading or each.number) for each in self.columns[:20])
         raise OddsbookError(f"{self.grid.name} has no column {quoted(wanted)}. Give one of {known}.")
 
+    def error(self, place: int, problem: str) -> OddsbookError:
+        """Return the error for a problem in one row, given by its place in the table."""
+        return self.grid.error(self.rows[place], problem)
+
     def reference(self, column: Column) -> str:
         """Name a column so that `find` finds it again."""
         is_plain = re.fullmatch(r"\w[\w .]{0,30}", column.heading) and self.find(column.heading) == [column]
@@ -83,7 +91,8 @@ class Layout:
             )
             columns.append(Column(each.number, each.heading, cells))
             columns[-1].role = each.role
-        return Layout(self.grid, self.names, [self.rows[at] for at in places], columns, {}, self.caution)
+        rows = [self.rows[at] for at in places]
+        return Layout(self.grid, self.names, rows, columns, caution=self.caution)
 
     def where(self, heading: str, wanted: str) -> "Layout":
         """Keep the rows in which a column holds a given text, in any letter case."""
@@ -95,7 +104,7 @@ class Layout:
         kept = self.only(places)
         kept.columns[chosen.number - 1].role = Role.ASIDE
         left = sorted(set(self.rows).difference(kept.rows))
-        kept.others = {**self.others, f"where {heading} is not {wanted}": left}
+        kept.others |= {**self.others, f"where {heading} is not {wanted}": left}
         return kept
 
 

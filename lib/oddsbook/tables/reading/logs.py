@@ -138,7 +138,7 @@ def _is_the_one_named(columns: tuple[Column, ...], pool: list[Column]) -> bool:
 
     Level,Result ⏎ 2,3 ⏎ 2,5 ⏎ 1,5 → log of 3, or else log of 3
     """
-    return len(columns) == 1 and having(pool, THROWN) == [*columns] and columns[0].family != "sum"
+    return len(columns) == 1 and having(pool, THROWN) == [*columns] and not columns[0].is_sum
 
 
 def logs(layout: Layout, found: list[Column], can_give: Possible) -> Iterator[TableReading]:

@@ -7,9 +7,9 @@ from typing import Any
 from oddsbook._support.textfile import Source
 from oddsbook.errors import OddsbookError, warn_reading
 from oddsbook.tables.reading.choice import Choice, choose
-from oddsbook.tables.reading.remarks import summary
+from oddsbook.tables.reading.remarks import joined, summary
 
-__all__ = ["Choice", "choose", "read_table", "respelt", "summary"]
+__all__ = ["Choice", "choose", "joined", "read_table", "respelt", "summary"]
 
 _OPTIONS = "kind|column|sheet|where|header|by|trials|decimals|dialect"
 _OPTION = re.compile(rf"""\b({_OPTIONS})=(?:'([^'\n]*)'|"([^"\n]*)"|(\w*))(, (?=\w+=))?""")
@@ -56,7 +56,7 @@ def read_table(
     """
     options = {"kind": kind, "column": column, "sheet": sheet, "where": where, "header": header, "by": by}
     choice = choose(path, dice, options)
-    message = "\n".join(filter(None, (choice.doubt, choice.caution, choice.question())))
+    message = joined(choice.doubt, choice.caution, choice.question())
     if not choice.has_default:
         raise OddsbookError(message)
     if message:

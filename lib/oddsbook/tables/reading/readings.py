@@ -1,7 +1,6 @@
 """The readings of a table that its headings and its shape allow. Nothing here chooses among them."""
 
 import re
-from dataclasses import replace
 
 from oddsbook.errors import quoted
 from oddsbook.tables.reading.cells import AMOUNTS, Role, is_date, is_plural, role
@@ -18,7 +17,7 @@ def _is_one_of_a_series(column: Column, found: list[Column]) -> bool:
 
     Session 1 ⏎ 3 ⏎ 6 → log of 2
     """
-    if column.role not in (Role.SERIAL, Role.ROLL, Role.ASIDE) or not column.stem.endswith("0"):
+    if column.role not in (Role.SERIAL, Role.ROLL, Role.ASIDE) or not column.is_numbered:
         return False
     return len(found) == 1 or sum(each.stem == column.stem for each in found) > 1
 
@@ -163,15 +162,13 @@ def list_readings(
     if not is_tally:
         as_logs = _logs(layout, found, is_log, told, can_give)
         if listed:
-            is_default = _is_long_numbered_log(found)
-            as_logs = [
-                r if r.is_default == is_default else replace(r, is_default=is_default) for r in as_logs
-            ]
+            for each in as_logs:
+                each.is_default = _is_long_numbered_log(found)
         listed += as_logs
 
     is_half = len(found) == 1 and not told and _is_half_a_tally(layout, found[0])
     if not listed or (is_half and (not kind or found[0].counts_up)) or having(told, (Role.CUMULATIVE,)):
-        raise layout.grid.error(layout.rows[0], _why_none(layout, found))
+        raise layout.error(0, _why_none(layout, found))
     return listed
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 
+from oddsbook._support.textfile import several
 from oddsbook.errors import quoted
 from oddsbook.model.faces import label
 from oddsbook.tables.reading.cells import Role, numeral
@@ -14,6 +14,11 @@ from oddsbook.tables.reading.columns import Column
 from oddsbook.tables.reading.table_reading import TableReading
 
 MOST_SHOWN = 12
+
+
+def joined(*remarks: str) -> str:
+    """Give each remark a line, unless it is empty."""
+    return "\n".join(filter(None, remarks))
 
 
 def summary(table: pd.Series | pd.DataFrame) -> str:
@@ -30,12 +35,8 @@ def summary(table: pd.Series | pd.DataFrame) -> str:
     if table.attrs["kind"] == "shares":
         return f"a table of shares that add up to {total:.2%}, with {outcomes}"
     what = "a log of" if table.attrs["kind"] == "log" else "a table that counts"
-    groups = f" in {_several(table.shape[1], 'group')}" if table.ndim == 2 else ""
-    return f"{what} {_several(total, 'throw')}{groups}, with {outcomes}"
-
-
-def _several(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    groups = f" in {several(table.shape[1], 'group')}" if table.ndim == 2 else ""
+    return f"{what} {several(total, 'throw')}{groups}, with {outcomes}"
 
 
 def _why_unused(column: Column) -> str:
@@ -48,9 +49,10 @@ def _why_unused(column: Column) -> str:
     return "by its heading" if column.role in (Role.ASIDE, Role.CUMULATIVE) else "left out of this reading"
 
 
-def passed_over(reading: TableReading, by: object) -> Iterator[str]:
+def passed_over(reading: TableReading) -> Iterator[str]:
     """Yield all that a reading does not use. It is found by taking away what it does use."""
-    layout, used = reading.layout, {*reading.used, by}
+    layout = reading.layout
+    used = {*reading.used, layout.by}
     yield from layout.grid.passed_over
     yield from (f"{layout.grid.place(*indices)}, {why}" for why, indices in layout.others.items() if indices)
     for each in layout.columns:
@@ -71,12 +73,13 @@ def _names_dice(column: Column) -> bool:
     return len(texts) > 1 and all(re.fullmatch(sizes, text) for text in texts)
 
 
-def doubt(reading: TableReading, never: list[Any], by: object) -> str:
+def doubt(reading: TableReading) -> str:
     """Say if no reading suits the dice, and how to pick out one die's rows if the file may hold several."""
+    layout, never = reading.layout, reading.never
     outcomes = ", ".join(map(label, never[:3])) + ", …" * (len(never) > 3)
     words = f"No reading suits these dice: the file holds {outcomes}, which they never give."
     words += " The dice or the reading may be wrong."
-    unused = [each for each in reading.layout.columns if each not in (*reading.used, by)]
+    unused = [each for each in layout.columns if each not in (*reading.used, layout.by)]
     mixed = [each for each in unused if _names_dice(each)]
     if never:
         mixed += [
@@ -84,7 +87,7 @@ def doubt(reading: TableReading, never: list[Any], by: object) -> str:
         ]
     if not mixed:
         return words if never else ""
-    rows = (f"{reading.layout.reference(mixed[0])}={text}" for text in islice(mixed[0].texts, MOST_SHOWN))
+    rows = (f"{layout.reference(mixed[0])}={text}" for text in islice(mixed[0].texts, MOST_SHOWN))
     advice = f"pick the rows of one with {' or '.join(f'where={text!r}' for text in rows)}."
     return f"{words} If it mixes several dice, {advice}" if never else f"The file mixes dice, so {advice}"
 

@@ -23,12 +23,12 @@ def _has_digits_but_no_word(text: str) -> bool:
     return bool(has_digit(text)) and not (_WORD.search(text) or is_date(text))
 
 
-def _is_garbled(layout: "Layout", row: Row) -> bool:
+def _is_garbled(row: Row) -> bool:
     """A row of nothing but cells such as "six" and "n/a" was meant as data.
 
     3 ⏎ 4 ⏎ six → refused
     """
-    return all(layout.is_value(text) or is_spoilt(text) for text in filter(None, row))
+    return all(map(is_spoilt, filter(None, row)))
 
 
 def _is_too_short_for_a_note(layout: "Layout", word: str) -> bool:
@@ -63,7 +63,7 @@ def is_slip(layout: "Layout", row: Row, beneath: Sequence[int] = ()) -> bool:
     words = filter(None, (cell(row, at) for at in beneath))
     return (
         _has_digits_but_no_word(text)
-        or _is_garbled(layout, row)
+        or _is_garbled(row)
         or _lists_throws(layout, text)
         or any(_is_too_short_for_a_note(layout, word) for word in words)
         or (bool(beneath) and _is_remarked_throw(text))

@@ -1,9 +1,10 @@
 """One way to read a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from oddsbook.errors import OddsbookError
 from oddsbook.tables.reading.columns import Column
 from oddsbook.tables.reading.layout import Layout
 
@@ -11,7 +12,7 @@ from oddsbook.tables.reading.layout import Layout
 Possible = Callable[[Any], bool] | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TableReading:
     """One way to read a table. Each cell of `columns` is a throw, or else the amount of its row's key."""
 
@@ -26,6 +27,12 @@ class TableReading:
     is_digits: bool = False
     #: The log that this is one column of. It falls with the whole, so that one slip loses no column.
     whole: "TableReading | None" = None
+
+    # Counting gives it a table, or else a fault.
+    table: Any = None
+    fault: OddsbookError | None = None
+    #: The first few outcomes in the table that the dice never give.
+    never: Sequence[Any] = ()
 
     @property
     def used(self) -> tuple[Column, ...]:

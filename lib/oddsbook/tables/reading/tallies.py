@@ -21,7 +21,7 @@ def _are_of_one_series(keys: Column, amounts: Column) -> bool:
 
     Game 1,Game 2 ⏎ 3,4 ⏎ 2,5  with dice=d6 → log of 4 or log of 2 or log of 2, with a warning
     """
-    return keys.stem == amounts.stem and keys.stem.endswith("0")
+    return keys.stem == amounts.stem and keys.is_numbered
 
 
 def _either_is_a_numbering(keys: Column, amounts: Column) -> bool:
@@ -47,7 +47,7 @@ def _is_long_log(keys: Column, amounts: Column, can_give: Possible) -> bool:
     Nummer,Result ⏎ 1,3 ⏎ 2,5 ⏎ … ⏎ 21,3 → log of 21
     """
     is_vast = len(keys.cells) > _MOST_OUTCOMES
-    may_be_totals = amounts.family == "sum" and keys.role is Role.ROLL and not is_vast
+    may_be_totals = amounts.is_sum and keys.role is Role.ROLL and not is_vast
     is_thrown = _is_headed_as_throws(keys, amounts) and not can_give and not may_be_totals
     return is_long_numbering(keys) and (is_thrown or (is_vast and is_like_throws(amounts)))
 
@@ -95,7 +95,7 @@ def _could_tally(keys: Column, amounts: Column, varied: list[Column], can_give: 
         return False
     if _is_long_log(keys, amounts, can_give):
         return False
-    if _is_headed_as_throws(keys, amounts) and keys.role is Role.ROLL and amounts.family != "sum":
+    if _is_headed_as_throws(keys, amounts) and keys.role is Role.ROLL and not amounts.is_sum:
         return _belies_a_numbering(keys, amounts)
     is_keyed = keys.is_distinct and (len(varied) <= 2 or _looks_like_outcomes(keys, varied))
     if keys.number > amounts.number:
@@ -134,7 +134,7 @@ def _can_be_added_up(parts: tuple[Column, ...]) -> bool:
 
     Face,Ann,Bo ⏎ 1,3,4 ⏎ 2,5,5  with kind=counts → counts of 17 or counts of 8 or counts of 9
     """
-    return len(parts) > 1 and all(each.family != "sum" for each in parts)
+    return len(parts) > 1 and all(not each.is_sum for each in parts)
 
 
 def tallies(

@@ -27,8 +27,11 @@ def _too_large(name: str, limit: str) -> OddsbookError:
     return OddsbookError(f"{name} passes the limit of {limit}. Save the one sheet as CSV.")
 
 
-def _too_many_cells(name: str) -> OddsbookError:
-    return _too_large(name, f"{limits.MAX_WORKBOOK_CELLS:,} cells, empty ones included")
+def _check_counts(name: str, rows: int, cells: int) -> None:
+    if cells > limits.MAX_WORKBOOK_CELLS:
+        raise _too_large(name, f"{limits.MAX_WORKBOOK_CELLS:,} cells, empty ones included")
+    if rows > limits.MAX_WORKBOOK_ROWS:
+        raise _too_large(name, f"{limits.MAX_WORKBOOK_ROWS:,} rows")
 
 
 def _check_size(data: bytes, name: str) -> None:
@@ -40,17 +43,15 @@ def _check_size(data: bytes, name: str) -> None:
             raise _too_large(name, f"{limits.MAX_WORKBOOK_UNPACKED_BYTES // 2**20} MB, unpacked")
         cells = 0
         for part in parts:
-            starts = [0]
-            if part.file_size > limits.MAX_WORKBOOK_PIECE_BYTES and _STREAMED.fullmatch(part.filename):
+            longest = part.file_size
+            if longest > limits.MAX_WORKBOOK_PIECE_BYTES and _STREAMED.fullmatch(part.filename):
                 with archive.open(part) as file:
                     xml = file.read(part.file_size)
-                if (cells := cells + xml.count(b"<c")) > limits.MAX_WORKBOOK_CELLS:
-                    raise _too_many_cells(name)
-                for piece in _PIECE.finditer(xml):
-                    starts.append(piece.start())
-                    if len(starts) > limits.MAX_WORKBOOK_ROWS + 1:
-                        raise _too_large(name, f"{limits.MAX_WORKBOOK_ROWS:,} rows")
-            if max(map(int.__sub__, [*starts[1:], part.file_size], starts)) > limits.MAX_WORKBOOK_PIECE_BYTES:
+                pieces = _PIECE.split(xml, limits.MAX_WORKBOOK_ROWS + 1)
+                cells += xml.count(b"<c")
+                _check_counts(name, len(pieces) - 1, cells)
+                longest = max(map(len, pieces))
+            if longest > limits.MAX_WORKBOOK_PIECE_BYTES:
                 raise _too_large(name, f"{limits.MAX_WORKBOOK_PIECE_BYTES // 2**20} MB for a row or styles")
 
 
@@ -74,11 +75,8 @@ def _grids(sheets: list[Any], name: str) -> dict[str, Grid]:
         rows: list[Row] = []
         for row in sheet.iter_rows():
             cells += len(row) + 1
-            if cells > limits.MAX_WORKBOOK_CELLS:
-                raise _too_many_cells(name)
-            if len(rows) == limits.MAX_WORKBOOK_ROWS:
-                raise _too_large(name, f"{limits.MAX_WORKBOOK_ROWS:,} rows")
-            rows.append(trimmed(map(_text, row)) if row else ())
+            _check_counts(name, len(rows) + 1, cells)
+            rows.append(trimmed(map(_text, row)))
         grids[sheet.title] = Grid(f"{name}, sheet {sheet.title!r}", rows, "")
     return grids
 
