@@ -45,6 +45,8 @@ class Column:
         self.steps = steps if 4 * steps >= 3 * (len(sample) - 1) else 0
         #: Whether the cells read 1, 2, 3, … or 0, 1, 2, …
         self.counts_up = numbers[:1] in ([0], [1]) and steps == len(sample) - 1
+        #: How much it looks like a numbering. To count up from the start is worth one more step.
+        self.run = self.steps + 1 if self.counts_up else self.steps
 
     @cached_property
     def texts(self) -> Counter[str]:

@@ -1,7 +1,7 @@
 """The readings of a table as a log: which of its columns hold throws."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -20,7 +20,7 @@ def _numbers_the_throws(column: Column) -> bool:
 
     Roll,Ann ⏎ 1,3 ⏎ 2,5  with kind=log → log of 2
     """
-    is_headed = column.role is Role.ROLL and (column.steps > 0 or column.counts_up)
+    is_headed = column.role is Role.ROLL and column.run > 0
     return is_headed or column.steps >= BEYOND_LUCK
 
 
@@ -70,7 +70,7 @@ def _may_be_an_index(lead: Column) -> bool:
 
     1,3,6 ⏎ 2,1,3 ⏎ 3,3,5 ⏎ 4,2,6  with kind=log → log of 8
     """
-    return lead.steps > 1 or (lead.counts_up and lead.steps > 0)
+    return lead.run > 1
 
 
 def _is_sparse(group: list[Column]) -> bool:
@@ -117,9 +117,9 @@ def _choices(group: list[Column], found: list[Column]) -> tuple[list[tuple[Colum
     odd = [each for each in group if _is_orderly_by_design(each, group, found)]
     doubtful = [each for each in group if each in index + stray + odd]
     likeliest = [] if _is_small_grid(group, found[0]) and not stray else index + stray
-    left_out = [likeliest, doubtful]
+    left_out: list[Sequence[Column]] = [likeliest, doubtful]
     for size in range(1, _MOST_DOUBTFUL + 1):
-        left_out += map(list, combinations(doubtful[:_MOST_DOUBTFUL], size))
+        left_out += combinations(doubtful[:_MOST_DOUBTFUL], size)
     choices = dict.fromkeys(tuple(each for each in group if each not in out) for out in [*left_out, []])
     wholes = [each for each in choices if each and (list(each) != index or len(found) == 1)]
     return wholes, not stray and set(odd) <= set(index)

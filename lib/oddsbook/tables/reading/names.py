@@ -37,6 +37,16 @@ def shows_a_coin(grid: Grid) -> bool:
     return 2 * sum(any(map(cells.is_coin, row[:9])) for row in top) >= len(top) > 0
 
 
+def _is_above_the_header(row: Row, below: list[Row]) -> bool:
+    """Where words and then numbers follow a row, it is a title if it is narrow or has a date or the like.
+
+    Results ⏎ Name,Roll ⏎ Ann,3 ⏎ Bo,4 → log of 2
+    """
+    if [any(map(is_number, each)) for each in below[:2]] != [False, True]:
+        return False
+    return len(row) < len(below[0]) or any(map(cells.has_digit, row))
+
+
 def _heads_a_coins_counts(header: Row) -> bool:
     """Columns headed "Heads" and "Tails" hold a coin's counts.
 
@@ -76,6 +86,8 @@ def names_in(grid: Grid) -> Mapping[str, Any]:
     """Return a file's own names for outcomes: a coin's, or the words under a heading such as "Result"."""
     top, is_coin = _top(grid), shows_a_coin(grid)
     for start, header in enumerate(takewhile(lambda row: not any(map(is_number, row)), top[:20]), 1):
+        if _is_above_the_header(header, top[start:]):
+            continue
         columns = [
             Column(at, text, [cell(row, at) for row in top[start:]]) for at, text in enumerate(header[:50])
         ]

@@ -72,7 +72,7 @@ def _may_be_headings(layout: Layout, top: Column) -> bool:
         return False
     if top.numbers == [0, 1]:
         return not (lead.cells[0] and lead.counts_up)
-    return top.numbers == [0] or (top.is_sorted and top.steps > (1 if top.counts_up else 2))
+    return top.numbers == [0] or (top.is_sorted and top.run > 2)
 
 
 def _is_index_under_a_corner(lead: Column) -> bool:

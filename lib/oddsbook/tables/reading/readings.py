@@ -77,6 +77,8 @@ def _candidates(layout: Layout, kind: str | None) -> list[Column]:
             each.role = Role.UNKNOWN
         if _is_strokes(each, found):
             each.role = Role.ASIDE
+        if each.role is Role.ROLL and lists_faces(each):  # Names number no throws.
+            each.role = Role.OUTCOME
     if len(found) > 1:
         first, second = found[:2]
         if layout.grid.label not in ("", LIST):
@@ -146,13 +148,21 @@ def _logs(
     return list(logs(layout, throws, can_give)) if throws else []
 
 
+def _are_headed_as_a_tally(first: Column, second: Column) -> bool:
+    """Columns that the reader picks are throws, unless they are headed as outcomes and then their amounts.
+
+    Face,Count ⏎ 1,20 ⏎ 2,17  with column=Face,Count → counts of 37
+    """
+    return first.role in THROWN and second.role in AMOUNTS
+
+
 def list_readings(
     layout: Layout, kind: str | None, told: list[Column], can_give: Possible
 ) -> list[TableReading]:
     """Return the readings that the headings and the shape leave, of a `kind` and with the columns `told`."""
     found, is_log = _candidates(layout, kind), kind in ("log", "digits")
-    if len(told) > 1 and kind in ("counts", "shares"):
-        keys, *amounts = told if kind == "counts" else told[:2]
+    if len(told) > 1 and not is_log and (kind or _are_headed_as_a_tally(*told[:2])):
+        keys, *amounts = told[:2] if kind == "shares" else told
         return [TableReading(layout, tuple(amounts), keys)]
     if len(told) > 1 or (told and is_log):
         return [TableReading(layout, tuple(told), is_plain=True)]
