@@ -26,8 +26,8 @@ def _notes(observed: Observed, cells: list[Cell], throws: float, rounded: bool) 
     notes = []
     if abs(throws - observed.trials) > observed.step * len(observed.counts) / 2 + 1e-4 * throws:
         notes.append(f"The shares add up to {throws / observed.trials:.4f}, and were rescaled to 1.")
-    blur = sum(observed.step**2 / 12 * cell.rows / (throws * cell.chance) for cell in cells)
-    if not rounded and observed.step > 1 and blur > math.sqrt(2 * len(cells)) / 4:
+    blur = sum(observed.blur * cell.rows / (throws * cell.chance) for cell in cells)
+    if not rounded and blur > math.sqrt(2 * len(cells)) / 4:
         places = round(math.log10(observed.trials / observed.step))
         notes.append(
             f"The shares were taken as exact. If they are rounded, allow for it with decimals={places}."
@@ -96,28 +96,31 @@ def fit(
     if hasattr(observed, "columns"):
         return _fit_each(observed, distribution, {"trials": trials, "decimals": decimals, "seed": seed})
     observed = tallied(observed, distribution)
-    places = None
+    places = {}
     if isinstance(distribution, Chances):
         places = {name: place for place, name in enumerate(distribution.weights())}
         distribution = die(dict(enumerate(distribution.weights().values())))
-    seen, seed = read_observed(observed, trials, places), checked_seed(seed)
-    names = list(places or ())
+    seen = read_observed(observed, trials, places)
+    seed = checked_seed(seed)
+    names = list(places)
     rounding = 0.0
     if decimals is not None:
         if not seen.step:
             raise OddsbookError(
                 "decimals= is for rounded shares, and this table holds whole counts. Leave it out."
             )
-        step = seen.trials / 10 ** whole(decimals, "the number of decimals", low=1, high=15)
-        seen, rounding = seen._replace(step=step), step**2 / 12 if step > 1 else 0.0
+        decimals = whole(decimals, "the number of decimals", low=1, high=15)
+        seen = seen._replace(step=seen.trials / 10**decimals)
+        rounding = seen.blur
     with collector_paused():
         unpooled = outcome_cells(distribution, seen.trials)
         cells, impossible = cells_of(seen, distribution, unpooled)
-    throws = math.fsum([*(cell.count for cell in cells), *impossible.values()])
+    throws = math.fsum(cell.count for cell in cells + impossible)
     if throws < 0.5:
         raise OddsbookError("the table holds no throws, so there is nothing to test.")
     notes = _notes(seen, cells, throws, rounded=decimals is not None)
-    cells += [Cell(outcome, outcome, 0, count) for outcome, count in impossible.items()]
+    possible = len(cells)
+    cells += impossible
 
     counts = np.array([cell.count for cell in cells])
     expected = throws * np.array([cell.chance for cell in cells])
@@ -138,7 +141,6 @@ def fit(
         {**ends, "observed": counts, "expected": expected, "residual": residuals},
         pd.Index(labels, name="outcome", tupleize_cols=False),
     )
-    possible = len(cells) - len(impossible)
     dof = max(possible - 1, 0)
     rare = () if impossible else tuple(rare_outcomes(seen, distribution, unpooled, names))
     return Fit(p, statistic, dof, method, seen.trials, table, tuple(labels[possible:]), tuple(notes), rare)

@@ -107,13 +107,13 @@ def _pooled(cells: list[Cell], least: float) -> list[Cell]:
     ]
 
 
-def cells_of(
-    observed: Observed, exact: Distribution, cells: list[Cell]
-) -> tuple[list[Cell], dict[int, float]]:
-    """Pool and fill the `outcome_cells`. Also return the counts of the outcomes that cannot happen."""
+def cells_of(observed: Observed, exact: Distribution, cells: list[Cell]) -> tuple[list[Cell], list[Cell]]:
+    """Pool and fill the `outcome_cells`. Also return a cell for each outcome that came up but cannot."""
     listed = {cell.low for cell in cells if cell.low == cell.high}
     strays = _stray_chances(exact, [k for k in observed.counts if k not in listed])
-    impossible = {k: observed.counts[k] for k in sorted(strays) if not strays[k] and observed.counts[k]}
+    impossible = [
+        Cell(k, k, 0, observed.counts[k]) for k in sorted(strays) if not strays[k] and observed.counts[k]
+    ]
     counts = {k: count for k, count in observed.counts.items() if k in listed or strays[k]}
 
     # With few throws every cell is thin. Pooling them all would hide a loaded face, so pool only the tails.

@@ -34,6 +34,11 @@ class Observed(NamedTuple):
     partial: bool
     step: float = 0
 
+    @property
+    def blur(self) -> float:
+        """The variance that such rounding adds to each count. Steps of a throw or less add none."""
+        return self.step**2 / 12 if self.step > 1 else 0
+
     def remainder(self, chance_left_out: float) -> float:
         """Return how many throws fell on the outcomes that a partial table leaves out."""
         missing = self.trials - math.fsum(self.counts.values())
@@ -88,16 +93,16 @@ def tallied(observed: Any, distribution: Distribution | Chances) -> Any:
     return _counted(observed, distribution)
 
 
-def _values(table: Any, places: dict[Any, int] | None) -> dict[int, Any]:
+def _values(table: Any, places: dict[Any, int]) -> dict[int, Any]:
     """Return the count or share of each outcome.
 
-    A name stands for its place among the `places`, to which any unknown ones are added. A file holds labels.
+    If there are `places`, a name stands for its place, and unknown names are added. A file holds labels.
     """
-    labelled = {label(name): name for name in places or ()}
+    labelled = {label(name): name for name in places}
     values = {}
     for key, value in table.items():
         key = int(key) if isinstance(key, float) and key.is_integer() else key
-        if places is None:
+        if not places:
             outcome = whole(key, "an outcome")
         else:
             key = key if key in places else as_outcome(key, "an outcome")  # A tag or state may be None.
@@ -128,7 +133,7 @@ def _from_shares(shares: dict[int, float], trials: int) -> Observed:
     return Observed(counts, trials, partial=True, step=step * trials)
 
 
-def read_observed(table: object, trials: int | None, places: dict[Any, int] | None) -> Observed:
+def read_observed(table: object, trials: int | None, places: dict[Any, int]) -> Observed:
     """Return the counts in `table`. Whole numbers are counts, and anything else is shares of `trials`."""
     values = _values(table, places)
     trials = None if trials is None else checked_trials(trials)
