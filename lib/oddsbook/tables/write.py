@@ -16,7 +16,7 @@ from typing import IO, Any
 from oddsbook._support.saving import checked_path, write_file
 from oddsbook.display import full_fraction
 from oddsbook.errors import OddsbookError, quoted
-from oddsbook.exact import Distribution
+from oddsbook.exact import Distribution, die
 from oddsbook.model import faces
 from oddsbook.tables.reading.cells import NAME_MARK, needs_mark
 from oddsbook.tables.shaping import as_rows, chances, named_columns
@@ -158,8 +158,10 @@ def _shares(name: Any, column: Any) -> dict[int, Fraction]:
     amounts = {outcome: amount for outcome, amount in column.items() if _cell_text(amount, _ANYDICE_DIGITS)}
     is_whole = all(isinstance(k, Integral) and isinstance(v, Real) for k, v in amounts.items())
     if not (is_whole and all(0 <= v < math.inf for v in amounts.values()) and any(amounts.values())):
-        problem = f"AnyDice's format holds whole outcomes with their counts or shares, unlike {quoted(name)}."
-        raise OddsbookError(f"{problem} Choose another format.")
+        raise OddsbookError(
+            f"AnyDice's format holds whole outcomes with their counts or shares, unlike {quoted(name)}. "
+            "Choose another format."
+        )
     shares = {
         int(k): Fraction(v if isinstance(v, Fraction) else float(v)) for k, v in sorted(amounts.items())
     }
@@ -170,15 +172,13 @@ def _shares(name: Any, column: Any) -> dict[int, Fraction]:
 
 def _output(name: Any, column: Any) -> str:
     if isinstance(column, Distribution):
-        shares, mean, deviation = chances(column), column.mean(), column.std()
+        shares, law = chances(column), column
     else:
         shares = _shares(name, column)
-        total = sum(shares.values(), Fraction(0))
-        mean = sum(outcome * share for outcome, share in shares.items()) / total
-        deviation = math.sqrt(sum((outcome - mean) ** 2 * share for outcome, share in shares.items()) / total)
+        law = die(shares)
     outcomes = [outcome for outcome in shares if not isinstance(outcome, str)]
     title = _spreadsheet_text(" ".join(str(name).split())).replace('"', '""')
-    summary = (_cell_text(value, _ALL_DIGITS) for value in (mean, deviation, outcomes[0], outcomes[-1]))
+    summary = (_cell_text(value, _ALL_DIGITS) for value in (law.mean(), law.std(), outcomes[0], outcomes[-1]))
     lines = [f"{outcome},{_cell_text(100 * share, _ANYDICE_DIGITS)}" for outcome, share in shares.items()]
     return "\n".join([f'"{title}",{",".join(summary)}', "#,%", *lines, ""])
 
