@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
@@ -22,10 +22,11 @@ _NOT_PLAIN = ("{\\rtf", *map(chr, (*range(9), *range(14, 32))))  # Rich text, an
 _MOST_NAMED = 8
 
 
-def _too_large(name: str) -> OddsbookError:
-    return OddsbookError(
-        f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it, or shorten it."
-    )
+def _check_size(data: Sized, name: str) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise OddsbookError(
+            f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it, or shorten it."
+        )
 
 
 def _open_and_read(path: Path, what: str) -> bytes:
@@ -66,8 +67,7 @@ def read_bytes(source: Source, what: str = "table") -> tuple[bytes, str]:
             raise OddsbookError(f"{name} cannot be read: {error}. Pass its path instead.") from None
     else:
         raise OddsbookError(f"a {what} is read from a path, bytes or an open file, not {quoted(source)}.")
-    if len(data) > MAX_FILE_BYTES:
-        raise _too_large(name)
+    _check_size(data, name)
     return (data.encode("utf-8", "replace") if isinstance(data, str) else bytes(data)), name
 
 
@@ -81,8 +81,7 @@ def decode(data: bytes, name: str) -> str:
     """
     import chardet
 
-    if len(data) > MAX_FILE_BYTES:
-        raise _too_large(name)
+    _check_size(data, name)
     # DOS ended a file with Ctrl-Z, and padded it with that or NULs. Only a file with no other NUL is padded.
     bare = data.rstrip(b"\x00\x1a")
     content = data if b"\x00" in bare else bare

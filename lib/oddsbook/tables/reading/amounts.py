@@ -23,7 +23,7 @@ class Amount(NamedTuple):
 
     row: int
     text: str
-    number: int | Decimal
+    number: Decimal
 
 
 def _dots_part_thousands(grid: Grid, texts: Collection[str]) -> bool:
@@ -44,7 +44,7 @@ def decimal_mark(grid: Grid, texts: Collection[str], whole: bool) -> str:
     return "," if "," in unclear else "."
 
 
-def _number(grid: Grid, index: int, text: str, mark: str, what: str) -> int | Decimal:
+def _number(grid: Grid, index: int, text: str, mark: str, what: str) -> Decimal:
     if (number := cells.value(text, mark)) is None:
         found = f"{quoted(text)} is not a number" if text else "the cell is empty"
         raise grid.error(index, f"the {what} is missing: {found}. Correct it, or delete the row.")
@@ -78,8 +78,9 @@ def refuse_slips(reading: TableReading) -> None:
     layout, last = reading.layout, reading.layout.columns[-1]
     is_beside = last.heading and last.numbers and last not in reading.used
     if layout.grid.separator == " " and is_beside and "" in last.cells:
-        problem = "spaces do not show which cell is blank. Part the cells with commas."
-        raise layout.error(last.cells.index(""), problem)
+        raise layout.error(
+            last.cells.index(""), "spaces do not show which cell is blank. Part the cells with commas."
+        )
     for column in reading.used:
         what = "outcome" if column is reading.keys else "count" if reading.keys else "throw"
         for text in column.texts:
@@ -138,13 +139,17 @@ def _as_counts(layout: Layout, amounts: list[Amount], totals: list[Amount], mark
         # Shares stay right without a row for "above 30", but counts would lose throws.
         text = " ".join(grid.row(index)[:2]).strip()
         if cells.is_tail(key := re.sub(r"[\s:]+[\d,.]+$", "", text)) and text != f"{key} 0":
-            advice = "Give each its own row, or delete it and give fit the number of throws with trials=."
-            raise grid.error(index, f"{quoted(key)} is not one outcome. {advice}")
+            raise grid.error(
+                index,
+                f"{quoted(key)} is not one outcome. "
+                "Give each its own row, or delete it and give fit the number of throws with trials=.",
+            )
     counts = [whole_number(grid, each.row, each.text, mark, "count") for each in amounts]
     for index, _, total in totals[:1]:
         if total != sum(counts):
-            problem = f"the total is {total}, but the counts add up to {sum(counts)}."
-            raise grid.error(index, f"{problem} Correct one.")
+            raise grid.error(
+                index, f"the total is {total}, but the counts add up to {sum(counts)}. Correct one."
+            )
     return counts
 
 
@@ -175,28 +180,31 @@ def _whole_of(grid: Grid, amounts: list[Amount], totals: list[Amount], role: Rol
             if number and not is_percentage(text):
                 raise grid.error(index, f"{quoted(text)} has no % sign, though others do. Write all one way.")
         return 100
-    numbers = [Decimal(each.number) for each in amounts]
+    numbers = [each.number for each in amounts]
     added = sum(numbers)
     if added > _most(1, numbers):
         if _are_percentages(numbers, totals, role):
             return 100
         if role is not Role.SHARE:
             index, text, _ = max(amounts, key=lambda each: each.number % 1 > 0)
-            problem = (
-                f"{quoted(text)} is not a whole count, and the column adds up to {added:.6g}, not 1 or 100."
+            raise grid.error(
+                index,
+                f"{quoted(text)} is not a whole count, and the column adds up to {added:.6g}, not 1 or 100. "
+                "For percentages, say kind='shares'. If the mark parts thousands, say kind='counts'.",
             )
-            advice = "For percentages, say kind='shares'. If the mark parts thousands, say kind='counts'."
-            raise grid.error(index, f"{problem} {advice}")
     return 1
 
 
 def _as_shares(grid: Grid, amounts: list[Amount], whole: int) -> list[float]:
-    numbers = [Decimal(each.number) for each in amounts]
+    numbers = [each.number for each in amounts]
     most = _most(whole, numbers)
     for each, added in zip(amounts, accumulate(numbers), strict=True):
         if added > most or each.number > whole:
-            problem = f"the shares so far add up to {added / whole:.1%}. Give each outcome's own share."
-            raise grid.error(each.row, f"{problem} Head percentages with %. For counts, say kind='counts'.")
+            raise grid.error(
+                each.row,
+                f"the shares so far add up to {added / whole:.1%}. Give each outcome's own share. "
+                "Head percentages with %. For counts, say kind='counts'.",
+            )
     return [float(share / whole) for share in numbers]
 
 
@@ -231,10 +239,11 @@ def _tally_rows(
         if key:
             first = rows.setdefault(outcomes[key], amount)
             if first is not amount:
-                advice = (
-                    "Keep one row, name the column of groups with by=, or pick one group's rows with where=."
+                raise grid.error(
+                    index,
+                    f"the outcome {key} is already on {grid.place(first.row)}. "
+                    "Keep one row, name the column of groups with by=, or pick one group's rows with where=.",
                 )
-                raise grid.error(index, f"the outcome {key} is already on {grid.place(first.row)}. {advice}")
         elif rows and index == layout.rows[-1]:
             totals.insert(0, amount)
         else:
@@ -250,8 +259,10 @@ def _read_tally(layout: Layout, keys: Column, column: Column, kind: str | None) 
         role = Role.SHARE
     for beside in layout.columns[column.number : column.number + 1]:
         if _is_spill(grid, column, beside):
-            problem = "this row has more numbers than the table has columns. Take any comma out of a number."
-            raise layout.error(beside.cells.index(beside.sample[0]), problem)
+            raise layout.error(
+                beside.cells.index(beside.sample[0]),
+                "this row has more numbers than the table has columns. Take any comma out of a number.",
+            )
     is_counts = role is Role.COUNT
     mark = decimal_mark(grid, column.texts, is_counts)
     rows, totals = _tally_rows(layout, keys, column, mark, "count" if is_counts else "count or share")
@@ -262,8 +273,11 @@ def _read_tally(layout: Layout, keys: Column, column: Column, kind: str | None) 
         is_open = may_group and not cells.decimal_mark(column.texts)
         for index, text, _ in amounts:
             if is_open and is_unclear(text):
-                problem = f"the mark in {quoted(text)} could part thousands or decimals."
-                raise grid.error(index, f"{problem} Say kind='counts' or kind='shares'.")
+                raise grid.error(
+                    index,
+                    f"the mark in {quoted(text)} could part thousands or decimals. "
+                    "Say kind='counts' or kind='shares'.",
+                )
     with localcontext(cells.ARITHMETIC):
         if is_counts:
             return "counts", dict(zip(rows, _as_counts(layout, amounts, totals, mark), strict=True))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Context, Decimal
-from enum import Enum, auto
+from enum import Enum
 from unicodedata import normalize
 
 #: Outcomes and counts end up in 64-bit integers.
@@ -37,23 +37,25 @@ def tidy(text: str) -> str:
 
 def is_number(cell: str) -> bool:
     """Say whether a cell holds a number, under either decimal mark."""
-    return (cell.isdigit() and cell.isascii()) or _CELL.fullmatch(cell) is not None
+    return bool(numeral(cell))
 
 
 def numeral(cell: str) -> str:
     """Return the number in a cell as it is written, without any restatement that follows it."""
+    if cell.isdigit() and cell.isascii():
+        return cell
     match = _CELL.fullmatch(cell)
     return match[1] if match else ""
 
 
 def is_percentage(cell: str) -> bool:
     """Say whether the number in a cell carries a percent sign."""
-    return "%" in cell and numeral(cell).endswith("%")
+    return numeral(cell).endswith("%")
 
 
 def is_unclear(cell: str) -> bool:
     """Say whether a cell is like `1,234`, which is a thousand times more in some countries than in others."""
-    return not cell.isdigit() and _UNCLEAR.fullmatch(numeral(cell)) is not None
+    return bool(_UNCLEAR.fullmatch(numeral(cell)))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -63,24 +65,24 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     (',', '.', None)
     """
     for cell in cells:
-        if cell.isdigit() or is_unclear(cell):
-            continue
-        if marks := re.findall("[.,]", numeral(cell)):
+        marks = re.findall("[.,]", numeral(cell))
+        if marks and not is_unclear(cell):
             only_groups = len(marks) > 1 and len(set(marks)) == 1
             return {".": ",", ",": "."}[marks[0]] if only_groups else marks[-1]
     return None
 
 
-def value(cell: str, mark: str) -> int | Decimal | None:
+def value(cell: str, mark: str) -> Decimal | None:
     """Return the number in a cell, without its percent sign. `mark` decides only the unclear ones.
 
     >>> value("1.234", ","), value("12,5 %", "."), value("1/8 or about 0.13", "."), value("six", ".")
     (Decimal('1234'), Decimal('12.5'), Decimal('0.125'), None)
     """
-    if cell.isdigit() and cell.isascii() and len(cell) < 19:
-        return int(cell)
-    if not (written := numeral(cell)):
+    written = numeral(cell)
+    if not written:
         return None
+    if written.isdigit():
+        return ARITHMETIC.create_decimal(written)
     mark = decimal_mark([written]) or mark
     digits = re.sub(r"[ '%,]" if mark == "." else r"[ '%.]", "", written).replace(",", ".")
     top, _, bottom = digits.partition("/")
@@ -88,52 +90,51 @@ def value(cell: str, mark: str) -> int | Decimal | None:
     return ARITHMETIC.divide(number, ARITHMETIC.create_decimal(bottom)) if bottom else number
 
 
-class Role(Enum):
-    """What a column holds."""
+_THROW = "throw|roll|cast|toss|flip|wurf|lancer|tirada|worp|kast"
 
-    UNKNOWN = auto()
-    #: The number of each throw in a log.
-    SERIAL = auto()
-    #: "Roll" heads the outcomes in one table and the numbering in the next.
-    ROLL = auto()
-    OUTCOME = auto()
-    COUNT = auto()
-    SHARE = auto()
-    PERCENT = auto()
-    #: Counts or shares: the numbers tell which.
-    FREQUENCY = auto()
-    CUMULATIVE = auto()
+
+class Role(Enum):
+    """What a column holds, with the words that say so in its heading. The first role that is found decides.
+
+    Some words count only as the whole heading: "throws" is a count, but "throws of a d6" is not.
+    """
+
+    CUMULATIVE = r"cum(ul\w*)?|cdf|at (least|most)|running|or (more|less)|[≥≤<>]=?( [kxn])?$"
     #: Numbers that are neither throws nor their frequencies, such as a year or an expected count.
-    ASIDE = auto()
+    ASIDE = (
+        "expected|difference|error|residual|low|high|year|month|day|date|time|timestamp"
+        "|session|notes?|comments?|seed|sides|modifier"
+        # A pivot table's "Sum of Result" adds the faces up, and is no count. "Sum of dice" is a throw.
+        "|^(sum|average|min|max) of (result|roll|throw|face|value|score|outcome)$"
+    )
+    PERCENT = "%|per ?cent(age)?s?|pct|prozent|pourcentage|porcentaje"
+    SHARE = (
+        r"shares?|prob(s|abilit\w+)?|chances?|p|pmf|proportions?|fractions?|rel(ative)?|anteil"
+        "|wahrscheinlichkeit|probabilidad"
+    )
+    #: The number of each throw in a log.
+    SERIAL = (
+        f"({_THROW}|trial|turn|game) (#|no|nr|num|number|id)|trial|attempt|index|id|seq(uence)?|turn"
+        "|round|game|versuch|^i$"
+    )
+    COUNT = (
+        "counts?|times|tally|occurrences?|ways|(number|no|num|#) of(?! (spots|dots|pips))"
+        "|how (many|often)|anzahl|effectifs?|aantal|antall|veces"
+        "|^(n|f|(total )?(throws|rolls|casts|trials|hits|observed|observations))$"
+    )
+    #: Counts or shares: the numbers tell which.
+    FREQUENCY = r"freq\w*|fréquence|frecuencia|häufigkeit|weights?"
+    OUTCOME = (
+        "outcome|value|face|side|result|total|sum|score|pips|spots|dots|rolled|thrown|die|dice|x|k"
+        r"|\d*[do](\d+|f)|augenzahl|augen|ergebnis|wert|summe|r[eé]sultat|resultado|valeur|valor|cara"
+    )
+    #: "Roll" heads the outcomes in one table and the numbering in the next.
+    ROLL = f"{_THROW}|#|no|nr|num|number"
+    UNKNOWN = ".*"
 
 
 AMOUNTS = (Role.COUNT, Role.FREQUENCY, Role.SHARE, Role.PERCENT)
 
-_THROW = "throw|roll|cast|toss|flip|wurf|lancer|tirada|worp|kast"
-# The first pattern that is found in a heading decides. Some count only as the whole heading: "throws" is a
-# count, but "throws of a d6" is not.
-_WORDS = {
-    Role.CUMULATIVE: r"cum(ul\w*)?|cdf|at (least|most)|running|or (more|less)|[≥≤<>]=?( [kxn])?$",
-    Role.ASIDE: "expected|difference|error|residual|low|high|year|month|day|date|time|timestamp"
-    "|session|notes?|comments?|seed|sides|modifier"
-    # A pivot table's "Sum of Result" adds up the faces, and does not count them. "Sum of dice" is a throw.
-    "|^(sum|average|min|max) of (result|roll|throw|face|value|score|outcome)$",
-    Role.PERCENT: "%|per ?cent(age)?s?|pct|prozent|pourcentage|porcentaje",
-    Role.SHARE: r"shares?|prob(s|abilit\w+)?|chances?|p|pmf|proportions?|fractions?|rel(ative)?|anteil"
-    "|wahrscheinlichkeit|probabilidad",
-    Role.SERIAL: f"({_THROW}|trial|turn|game) (#|no|nr|num|number|id)|trial|attempt|index|id|seq(uence)?|turn"
-    "|round|game|versuch|^i$",
-    Role.COUNT: "counts?|times|tally|occurrences?|ways|(number|no|num|#) of(?! (spots|dots|pips))"
-    "|how (many|often)|anzahl|effectifs?|aantal|antall|veces"
-    "|^(n|f|(total )?(throws|rolls|casts|trials|hits|observed|observations))$",
-    Role.FREQUENCY: r"freq\w*|fréquence|frecuencia|häufigkeit|weights?",
-    Role.OUTCOME: "outcome|value|face|side|result|total|sum|score|pips|spots|dots|rolled|thrown|die|dice|x|k"
-    r"|\d*[do](\d+|f)|augenzahl|augen|ergebnis|wert|summe|r[eé]sultat|resultado|valeur|valor|cara",
-    Role.ROLL: f"{_THROW}|#|no|nr|num|number",
-}
-_PATTERNS = {found: re.compile(rf"(?<!\S)(?:{words})(?!\S)") for found, words in _WORDS.items()}
-
-_PLURALS = ("throws", "rolls", "casts", "results", "values", "outcomes", "faces", "observed")
 _MOST_WORDS = 8
 
 #: What a file may be said to hold.
@@ -163,6 +164,8 @@ is_spoilt = re.compile(
     r"|[lIO?]|nan|n/?a|null|none|-?inf(?:inity)?|#[A-Z/0]++[!?]?"
     "|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty"
 ).fullmatch
+#: Whether a heading, such as "Rolls", may list throws as well as count them.
+is_plural = re.compile(r"(?i)(?:throw|roll|cast|result|value|outcome|face)s|observed").fullmatch
 #: Whether a cell could be a run of throws with nothing between them.
 is_run = re.compile(r"(?i)[0-9]+|[HT]+").fullmatch
 is_coin = re.compile(r"(?i)heads?|tails?|[HT]+").fullmatch
@@ -173,27 +176,22 @@ has_digit = re.compile(r"\d").search
 def role(heading: str) -> Role:
     """Return what a heading says its column holds.
 
-    >>> role("Throw no."), role("Times rolled"), role("Share (%)")
-    (<Role.SERIAL: 2>, <Role.COUNT: 5>, <Role.PERCENT: 7>)
+    >>> role("Throw no.").name, role("Times rolled").name, role("Share (%)").name
+    ('SERIAL', 'COUNT', 'PERCENT')
     """
-    heading = re.sub(r"^([A-Z][a-z]+) [KPX]\.?$", r"\1", heading[:200])  # The P of "Ann P" is no chance.
+    heading = re.sub(r"^([A-Z][a-z]+) [KPX]\.?$", r"\1", heading)  # The P of "Ann P" is no chance.
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading)
     words = " ".join(re.findall(r"[^\W_]+|[%#]|[≥≤<>]=?", spaced.lower()))
     if words.count(" ") >= _MOST_WORDS:
         return Role.UNKNOWN
-    return next((found for found, pattern in _PATTERNS.items() if pattern.search(words)), Role.UNKNOWN)
+    return next(each for each in Role if re.search(rf"(?<!\S)(?:{each.value})(?!\S)", words))
 
 
 def family(heading: str) -> str:
     """Say whether a heading names a "sum", a "result" or neither. Only columns of one family are pooled."""
-    if any(map(is_total, heading[:200].split())):
+    if any(map(is_total, heading.split())):
         return "sum"
     return "result" if re.fullmatch(r"(?i)(?:result|outcome|value|score|roll|face)s?\W*\d*", heading) else ""
-
-
-def is_plural(heading: str) -> bool:
-    """Say whether a heading, such as "Rolls", may list throws as well as count them."""
-    return heading.lower() in _PLURALS
 
 
 def is_aside(label: str) -> bool:

@@ -19,7 +19,7 @@ from oddsbook.model.faces import is_die
 from oddsbook.tables.reading import groups, remarks
 from oddsbook.tables.reading.amounts import amounts_of, refuse_slips
 from oddsbook.tables.reading.cells import COIN, KINDS, LARGEST
-from oddsbook.tables.reading.grid import Grid, cell
+from oddsbook.tables.reading.grid import Grid, cell, choices
 from oddsbook.tables.reading.layout import Layout
 from oddsbook.tables.reading.logs import with_digits
 from oddsbook.tables.reading.names import names_in, names_of, shows_a_coin
@@ -78,11 +78,14 @@ def _one_output(grid: Grid, column: str | int | None) -> tuple[Grid, str | int |
     names = [cell(rows[index], 0).removeprefix("'") for index in starts]
     if len(starts) < 2 and column not in names:
         return grid, column
-    if column not in names and str(column) not in map(str, range(1, len(starts) + 1)):
-        problem = f"this export holds the outputs {', '.join(map(quoted, names[:20]))}."
-        raise grid.error(starts[1], f"{problem} Choose one with column={names[0]!r}.")
-    at = names.index(str(column)) if column in names else int(str(column)) - 1
-    others = tuple(f"output {quoted(name)}, which was not chosen" for name in names[:at] + names[at + 1 :])
+    keys = names if column in names else [str(number) for number, _ in enumerate(names, 1)]
+    if str(column) not in keys:
+        raise grid.error(
+            starts[1], f"this export holds the outputs {choices(names)}. Choose one with column={names[0]!r}."
+        )
+    at = keys.index(str(column))
+    del names[at]
+    others = tuple(f"output {quoted(name)}, which was not chosen" for name in names)
     lines = [""] * starts[at] + list(grid.lines[starts[at] : [*starts, None][at + 1]])
     return replace(grid, lines=lines, passed_over=grid.passed_over + others), None
 
@@ -238,8 +241,7 @@ def _choice(grid: Grid, dice: Any, options: Options) -> Choice:
 
     has_default = len(left) == 1 or any(each.is_default and each.layout.may_stand for each in counted)
     left.sort(key=lambda each: not each.is_default)
-    if suiting:
-        left += [each for each in counted if _is_rival(each, left)]
+    left += [each for each in counted if _is_rival(each, left)]
     offer = _offer(left, options, is_settled=len(left) == 1)
     if offer:
         left = _without_lone_columns(left)

@@ -31,20 +31,22 @@ class Column:
         self.family = family(heading)
         self.is_sum = self.family == "sum"
         #: The heading with 0 for a number at its end, so that "Round 1" and "Round 2" have one stem.
-        self.stem = re.sub(r"\d+$", "0", heading[:200].lower())
+        self.stem = re.sub(r"(?<!\d)\d++$", "0", heading.lower())
         self.is_numbered = self.stem.endswith("0")
         self.sample = sample = list(islice(filter(None, cells), SAMPLE_ROWS))
+        #: How many cells are filled, up to the size of a sample.
+        self.size = len(sample)
         self.numbers = numbers = [int(found[1]) for found in map(_WHOLE.fullmatch, sample) if found]
         self.has_numbers = any(map(is_number, sample))
-        self.is_whole = len(numbers) == len(sample)
-        self.is_distinct = len(set(sample)) == len(sample)
+        self.is_whole = len(numbers) == self.size
+        self.is_distinct = len(set(sample)) == self.size
         self.is_sorted = self.is_whole and sorted(numbers) in (numbers, numbers[::-1])
-        self.is_constant = len(sample) > 1 and len(set(sample)) == 1 == len(self.texts)
+        self.is_constant = self.size > 1 and len(set(sample)) == 1 == len(self.texts)
         steps = sum(b == a + 1 for a, b in pairwise(numbers))
         #: How many cells are one more than the cell before, if most are, and otherwise 0.
-        self.steps = steps if 4 * steps >= 3 * (len(sample) - 1) else 0
+        self.steps = steps if 4 * steps >= 3 * (self.size - 1) else 0
         #: Whether the cells read 1, 2, 3, … or 0, 1, 2, …
-        self.counts_up = numbers[:1] in ([0], [1]) and steps == len(sample) - 1
+        self.counts_up = numbers[:1] in ([0], [1]) and steps == self.size - 1
         #: How much it looks like a numbering. To count up from the start is worth one more step.
         self.run = self.steps + 1 if self.counts_up else self.steps
 
@@ -69,7 +71,7 @@ def is_long_numbering(column: Column) -> bool:
 
     Nummer,Result ⏎ 1,3 ⏎ 2,5 ⏎ … ⏎ 21,3 → log of 21
     """
-    return len(column.sample) > MOST_FACES and column.counts_up
+    return column.size > MOST_FACES and column.counts_up
 
 
 def is_like_throws(column: Column) -> bool:
@@ -78,7 +80,7 @@ def is_like_throws(column: Column) -> bool:
     1,3 ⏎ 2,1 ⏎ 3,4 ⏎ 4,2 ⏎ … ⏎ 21,3 → counts of 53 or log of 21
     """
     faces = set(column.numbers)
-    return is_plural(column.heading) or (len(faces) > 3 and faces == set(range(1, len(faces) + 1)))
+    return bool(is_plural(column.heading)) or (len(faces) > 3 and faces == set(range(1, len(faces) + 1)))
 
 
 def _restarts(numbers: list[int]) -> bool:

@@ -49,6 +49,11 @@ def first_cell(row: Row) -> str:
     return next(filter(None, row), "")
 
 
+def choices(values: Iterable[object], most: int = 20) -> str:
+    """List the first of the headings, sheets or the like that a reader may choose from."""
+    return ", ".join(map(quoted, islice(values, most)))
+
+
 def trimmed(cells: Iterable[str]) -> Row:
     """Return cells as a row."""
     row = list(map(str.strip, cells))
@@ -147,8 +152,9 @@ class Grid:
     def slip(self, index: int, advice: str = "") -> OddsbookError:
         """Return the error for a row that is neither data nor plainly a note."""
         text = quoted((self.separator or ", ").join(self.row(index)[:20]))
-        problem = f"{text} is not a row of numbers. Correct it, or start it with # if it is a note."
-        return self.error(index, problem + advice)
+        return self.error(
+            index, f"{text} is not a row of numbers. Correct it, or start it with # if it is a note.{advice}"
+        )
 
 
 def _delimited(line: str, separator: str) -> Row:
@@ -210,7 +216,7 @@ def _bars_are_strokes(line: str) -> bool:
     return bool(_TALLY_MARKS.search(line))
 
 
-def _separator(lines: list[str], sample: list[str], is_value: CellTest) -> str:
+def _separator(first_line: str, sample: list[str], is_value: CellTest) -> str:
     """Choose the separator that finds values in the most lines, or " " for free text."""
     free = [_free(line, is_value)[0] is not None for line in sample]
     lone = sum(line.strip(' "').lstrip("-").isdigit() for line in sample)
@@ -223,8 +229,8 @@ def _separator(lines: list[str], sample: list[str], is_value: CellTest) -> str:
                 cells = [text for text in _delimited(line, separator) if text]
                 # In "3: 0,0052" a comma has a number after it, but is no separator.
                 found += any(map(is_value, cells[:1] if is_free and not is_timed else cells))
-        headed = lone and separator in "\t;," and separator in lines[0]
-        scores[separator] = found + lone if found or headed else 0
+        is_headed = separator in "\t;," and separator in first_line
+        scores[separator] = found + lone if found or is_headed else 0
     scores[" "] = sum(free)
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
@@ -236,7 +242,7 @@ def _separator(lines: list[str], sample: list[str], is_value: CellTest) -> str:
 def _join_quoted_lines(lines: list[str], separator: str) -> None:
     """Move a quoted cell that runs over several lines onto the first of them."""
     for start, line in enumerate(lines):
-        if '"' in line and line.count('"') % 2 and line[: line.rfind('"')].strip(' "')[-1:] in separator:
+        if line.count('"') % 2 and line[: line.rfind('"')].strip(' "')[-1:] in separator:
             for end in range(start + 1, min(start + _LINES_IN_A_CELL, len(lines))):
                 if lines[end].count('"') % 2:
                     lines[start : end + 1] = [" ".join(lines[start : end + 1])] + [""] * (end - start)
@@ -260,7 +266,8 @@ def split_text(text: str, name: str, is_value: CellTest = is_number) -> Grid:
         lines = tidy(text).split("\n")
     filled = (line[:_SAMPLE_WIDTH] for line in lines if line.strip() and not line.startswith("#"))
     sample = list(islice(filled, _SAMPLE_LINES))
-    if (separator := _separator(lines, sample, is_value)) != " ":
+    separator = _separator(lines[0], sample, is_value)
+    if separator != " ":
         if isinstance(lines, list) and separator in "\t;,":
             _join_quoted_lines(lines, separator)
         return Grid(name, lines, separator, lru_cache(4096)(partial(_delimited, separator=separator)))

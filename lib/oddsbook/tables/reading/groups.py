@@ -41,7 +41,7 @@ def _is_numbering(column: Column) -> bool:
     """
     may_be_a_pupil = column.heading.upper() == "I" or column.is_numbered
     if column.role in (Role.SERIAL, Role.ROLL) and not may_be_a_pupil:
-        return column.steps > 0 or (column.is_distinct and len(column.sample) > BEYOND_LUCK)
+        return column.steps > 0 or (column.is_distinct and column.size > BEYOND_LUCK)
     return column.number == 1 and column.counts_up and column.steps > 0
 
 
@@ -104,8 +104,8 @@ def _row_names(reading: TableReading) -> Sequence[str]:
     layout = reading.layout
     if isinstance(layout.by, Column):
         return layout.by.cells
-    for each in layout.columns:
-        if each not in reading.used and len(each.texts) == len(layout.rows):
+    for each in reading.unused:
+        if len(each.texts) == len(layout.rows):
             return each.cells
     return list(map(layout.grid.place, layout.rows))
 
@@ -158,7 +158,7 @@ def _has_a_row_for_each(lead: Column, reading: TableReading) -> bool:
     Ann,3,4,1,1,6 ⏎ Bo,2,2,5,6,1 → log of 10, with a warning
     """
     is_named = not lead.has_numbers or bool(_GROUP_HEADING.fullmatch(lead.heading))
-    is_names = is_named and len(lead.sample) > 1 and lead.is_distinct and not is_date(lead.sample[0])
+    is_names = is_named and lead.size > 1 and lead.is_distinct and not is_date(lead.sample[0])
     return is_names and lead not in reading.used and len(reading.columns) >= BEYOND_LUCK
 
 
@@ -185,8 +185,8 @@ def offer(reading: TableReading, is_told: bool, is_settled: bool) -> str:
     where the table `is_settled` on one reading.
     """
     layout = reading.layout
-    for each in layout.columns:
-        if each not in reading.used and _names_groups(each):
+    for each in reading.unused:
+        if _names_groups(each):
             return _offer(
                 f"The column {each.heading} names the groups", [*each.texts], layout.reference(each)
             )

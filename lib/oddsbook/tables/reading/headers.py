@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from oddsbook.tables.reading.cells import AMOUNTS, Role, role
-from oddsbook.tables.reading.grid import Row, cell
+from oddsbook.tables.reading.grid import Row
 from oddsbook.tables.reading.slips import is_slip
 
 if TYPE_CHECKING:
@@ -45,20 +45,20 @@ def _has_known_word(row: Row) -> bool:
     return any(role(text) is not Role.UNKNOWN for text in row[:50])
 
 
-def _is_too_narrow(row: Row, main: list[int]) -> bool:
+def _is_too_narrow(layout: "Layout", row: Row) -> bool:
     """A row that does not reach the last column is a title, unless it has several cells and we know one.
 
     Counts ⏎ 1,20 ⏎ 2,30 → counts of 50, or else log of 2 or log of 4
     """
-    return not cell(row, main[-1]) and not (_has_known_word(row) and sum(map(bool, row)) > 1)
+    return not layout.in_line(row)[-1] and not (_has_known_word(row) and sum(map(bool, row)) > 1)
 
 
-def _has_a_value_in_line(layout: "Layout", row: Row, main: list[int]) -> bool:
+def _has_a_value_in_line(layout: "Layout", row: Row) -> bool:
     """A row with a number over the table is a title, unless it is wide and we know one of its words.
 
     Count,7 ⏎ 1,20 ⏎ 2,30 → counts of 50, or else log of 2 or log of 4
     """
-    has_value = any(layout.is_value(cell(row, at)) for at in main)
+    has_value = any(map(layout.is_value, layout.in_line(row)))
     return has_value and not (_has_known_word(row) and len(row) > 2)
 
 
@@ -79,21 +79,21 @@ def _is_units(row: Row) -> bool:
     return all(re.fullmatch(r"[(\[].*[)\]]|[-%]?", text) for text in row)
 
 
-def find_header(layout: "Layout", first: int, main: list[int], is_promised: bool) -> dict[int, Row]:
-    """Return the rows of the header above row `first`, by their indices. `main` are the table's columns.
+def find_header(layout: "Layout", first: int, is_promised: bool) -> dict[int, Row]:
+    """Return the rows of the header above row `first`, by their indices.
 
     Where a header `is_promised`, it may look like a slip.
     """
     grid = layout.grid
-    is_free = grid.separator == " " and len(main) > 1
+    is_free = grid.separator == " " and len(layout.main) > 1
     above = filter(grid.row, reversed(range(first)))
     found = {}  # The nearest comes first.
     for at in islice(above, 1 if is_free else 2):
         row = grid.row(at)
         if is_free and len(row) == 1:
-            row = _split_heading(row[0], main[-1] + 1)
+            row = _split_heading(row[0], layout.main[-1] + 1)
         is_heading = is_promised or _is_codes(row) or not is_slip(layout, row)
-        if is_heading and not _is_too_narrow(row, main) and not _has_a_value_in_line(layout, row, main):
+        if is_heading and not _is_too_narrow(layout, row) and not _has_a_value_in_line(layout, row):
             found[at] = row
     if len(found) < 2 or _is_units(found[max(found)]):
         return found

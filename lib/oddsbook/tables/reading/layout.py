@@ -11,7 +11,7 @@ from oddsbook.errors import OddsbookError, quoted
 from oddsbook.limits import MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
 from oddsbook.tables.reading.cells import Role, has_digit, is_aside, is_comment, is_number, is_run, is_spoilt
 from oddsbook.tables.reading.columns import SAMPLE_COLUMNS, SAMPLE_ROWS, Column
-from oddsbook.tables.reading.grid import LIST, Grid, Pieces, Row, cell, first_cell
+from oddsbook.tables.reading.grid import LIST, Grid, Pieces, Row, cell, choices, first_cell
 from oddsbook.tables.reading.headers import find_header, headings_of
 from oddsbook.tables.reading.slips import is_slip
 
@@ -35,6 +35,8 @@ class Layout:
     grid: Grid
     #: From each spelling of a named outcome to the outcome.
     names: Mapping[str, Any]
+    #: The indices of the columns that hold most of the values.
+    main: Sequence[int] = ()
     rows: Sequence[int] = ()
     columns: list[Column] = field(default_factory=list)
     #: The indices of the rows that are passed over, under what each is taken for.
@@ -62,6 +64,10 @@ class Layout:
             (not is_aside(label) or _is_a_player(row)) and any(map(self.is_value, _uncommented(row)))
         )
 
+    def in_line(self, row: Row) -> list[str]:
+        """Return the cells of a row that lie in the `main` columns."""
+        return [cell(row, at) for at in self.main]
+
     def find(self, wanted: object) -> list[Column]:
         """Return a column by its heading or its number from 1, or several that commas part."""
         text = str(wanted).strip().casefold()
@@ -70,7 +76,7 @@ class Layout:
             return found[:1]
         if "," in text:
             return list(dict.fromkeys(chain.from_iterable(map(self.find, text.split(",")))))
-        known = ", ".join(quoted(each.heading or each.number) for each in self.columns[:20])
+        known = choices(each.heading or each.number for each in self.columns)
         raise OddsbookError(f"{self.grid.name} has no column {quoted(wanted)}. Give one of {known}.")
 
     def error(self, place: int, problem: str) -> OddsbookError:
@@ -92,14 +98,14 @@ class Layout:
             columns.append(Column(each.number, each.heading, cells))
             columns[-1].role = each.role
         rows = [self.rows[at] for at in places]
-        return Layout(self.grid, self.names, rows, columns, caution=self.caution)
+        return Layout(self.grid, self.names, self.main, rows, columns, caution=self.caution)
 
     def where(self, heading: str, wanted: str) -> "Layout":
         """Keep the rows in which a column holds a given text, in any letter case."""
         chosen = self.find(heading)[0]
         places = [at for at, text in enumerate(chosen.cells) if text.casefold() == wanted.strip().casefold()]
         if not places:
-            seen = ", ".join(map(quoted, islice(chosen.texts, 8)))
+            seen = choices(chosen.texts, 8)
             raise OddsbookError(f"{self.grid.name} has {seen} under {quoted(heading)}, not {quoted(wanted)}.")
         kept = self.only(places)
         kept.columns[chosen.number - 1].role = Role.ASIDE
@@ -108,7 +114,7 @@ class Layout:
         return kept
 
 
-def _plain_columns(layout: Layout, span: range, main: list[int], header: Row) -> Sequence[Sequence[str]]:
+def _plain_columns(layout: Layout, span: range, header: Row) -> Sequence[Sequence[str]]:
     """Cut a long file into columns in one go, which is many times faster, if no line is out of the way."""
     grid, lines = layout.grid, layout.grid.lines[span.start : span.stop]
     if not isinstance(lines, Pieces) or grid.label or grid.separator not in ",;\t ":
@@ -119,7 +125,7 @@ def _plain_columns(layout: Layout, span: range, main: list[int], header: Row) ->
         return []
     edges = lines.codes[columns[0].starts].tobytes() + lines.codes[columns[0].ends - 1].tobytes()
     labels = () if edges.isdigit() and not has_digit(cell(header, 0)[:1]) else columns[0].counts()
-    is_ordinary = layout.is_value if 0 in main else lambda text: text and not is_aside(text)
+    is_ordinary = layout.is_value if 0 in layout.main else lambda text: text and not is_aside(text)
     return columns if all(is_ordinary(text) and text != cell(header, 0) for text in labels) else []
 
 
@@ -132,18 +138,18 @@ def _repeats_a_title(row: Row, above: list[Row]) -> bool:
     return wording.count("0") == 1 and wording in titles
 
 
-def _data_rows(layout: Layout, span: range, main: list[int], header: Row) -> dict[int, Row]:
+def _data_rows(layout: Layout, span: range, header: Row) -> dict[int, Row]:
     """Return the rows of data in a span, by their indices. The other rows are passed over, or refused."""
     grid, body = layout.grid, {}
     above = list(filter(None, map(grid.row, range(span.start))))
     for index in span:
         row = grid.row(index)
-        if "#" in "".join(row) and any(map(is_comment, row)) and row != header and not layout.name(row[0]):
+        if any(map(is_comment, row)) and row != header and not layout.name(row[0]):
             row = tuple(_uncommented(row))
             layout.others["a remark after the numbers" if any(row) else "a comment"].append(index)
         if layout.is_data(row):
             body[index] = row
-        elif row == header or not any(cell(row, at) for at in main):
+        elif row == header or not any(layout.in_line(row)):
             if any(row):
                 layout.others["a repeated header" if row == header else "with no throw"].append(index)
         elif _repeats_a_title(row, above):
@@ -157,28 +163,30 @@ def _data_rows(layout: Layout, span: range, main: list[int], header: Row) -> dic
     return body
 
 
-def _body(layout: Layout, span: range, main: list[int], header: Row) -> tuple[list[int], list[Sequence[str]]]:
+def _body(layout: Layout, span: range, header: Row) -> tuple[list[int], list[Sequence[str]]]:
     """Return the rows of data in a span, and their columns. A list of throws makes one long column."""
-    grid, body = layout.grid, _data_rows(layout, span, main, header)
+    grid, body = layout.grid, _data_rows(layout, span, header)
     width = max(map(len, body.values()))
     if grid.label != LIST and width <= MAX_TABLE_COLUMNS and width * len(body) <= MAX_TABLE_CELLS:
         return list(body), list(zip_longest(*body.values(), fillvalue=""))
     if header[1:]:
-        limit = f"{MAX_TABLE_COLUMNS:,} columns or {MAX_TABLE_CELLS:,} cells"
-        raise OddsbookError(f"{grid.name} passes the limit of {limit}. Save the throws as a bare list.")
+        raise OddsbookError(
+            f"{grid.name} passes the limit of {MAX_TABLE_COLUMNS:,} columns or {MAX_TABLE_CELLS:,} cells. "
+            "Save the throws as a bare list."
+        )
     lists = {at: list(dropwhile(lambda text: not layout.is_value(text), row)) for at, row in body.items()}
     layout.others["the words before the numbers"] += [at for at in body if len(lists[at]) < len(body[at])]
     return [at for at, row in lists.items() for _ in row], [list(chain.from_iterable(lists.values()))]
 
 
-def _is_title(layout: Layout, index: int, following: int, main: list[int]) -> bool:
+def _is_title(layout: Layout, index: int, following: int) -> bool:
     """A row with a number in it is a title if it is not full, and starts with words or has words beneath it.
 
     Class,7 ⏎ 1,20 ⏎ 2,30 → counts of 50, or else log of 2 or log of 4
     """
-    row = layout.grid.row(index)
-    lead = cell(row, main[0])
-    is_full = all(layout.is_value(cell(row, at)) for at in main)
+    cells = layout.in_line(layout.grid.row(index))
+    lead = cells[0]
+    is_full = all(map(layout.is_value, cells))
     is_worded = bool(lead) and not layout.is_value(lead) and not is_spoilt(lead)
     return not is_full and (is_worded or any(map(layout.grid.row, range(index + 1, following))))
 
@@ -187,8 +195,11 @@ def _why_no_data(grid: Grid) -> OddsbookError:
     """Say what a file holds in place of rows of numbers. Its last lines are the least likely to be titles."""
     lines = {at: " ".join(_uncommented(row)).strip() for at, row in enumerate(grid.rows)}
     if numbered := [at for at, text in lines.items() if has_digit(text)]:
-        advice = "Part the numbers with commas or spaces, as in 1,8 for an outcome and its count."
-        return grid.error(numbered[-1], f"{quoted(lines[numbered[-1]])} is not a row of numbers. {advice}")
+        return grid.error(
+            numbered[-1],
+            f"{quoted(lines[numbered[-1]])} is not a row of numbers. "
+            "Part the numbers with commas or spaces, as in 1,8 for an outcome and its count.",
+        )
     words = " ".join(lines.values()).split()
     is_header_alone = sum(map(bool, lines.values())) <= 1 and len(set(words)) == len(words)
     if not is_header_alone:
@@ -208,15 +219,13 @@ def find_layout(grid: Grid, names: Mapping[str, Any], header: bool | None = None
     filled = Counter(at for at, text in corner if layout.is_value(text))
     if not filled:
         raise _why_no_data(grid)
-    main = sorted(at for at, count in filled.items() if 2 * count >= max(filled.values()))
+    layout.main = sorted(at for at, count in filled.items() if 2 * count >= max(filled.values()))
 
-    first = next(
-        (at for at, following in pairwise(top) if not _is_title(layout, at, following, main)), max(top)
-    )
-    heads = find_header(layout, first, main, is_promised=bool(header))
+    first = next((at for at, following in pairwise(top) if not _is_title(layout, at, following)), max(top))
+    heads = find_header(layout, first, is_promised=bool(header))
     headings = headings_of(heads)
     if header and first < max(top) and not (heads and is_slip(layout, headings)):
-        if all(cell(headings, at) for at in main):
+        if all(layout.in_line(headings)):
             layout.caution = (
                 f"The numbers on {grid.place(first)} were dropped as a heading, because of header=True. "
                 "But words already head every column, so leave that out if they are throws."
@@ -227,18 +236,17 @@ def find_layout(grid: Grid, names: Mapping[str, Any], header: bool | None = None
 
     for index in filter(grid.row, chain(indices[:first], indices[last + 1 :])):
         row = grid.row(index)
-        beneath = main if index == last + 1 else ()
         if index in heads:
             if any(map(is_number, row)):
                 layout.others["the headings"].append(index)
-        elif index > max(heads, default=-1) and is_slip(layout, row, beneath):
+        elif index > max(heads, default=-1) and is_slip(layout, row, is_beneath=index == last + 1):
             raise grid.slip(index)
         else:
             layout.others["a title" if index < first else "a note"].append(index)
 
     span = indices[first : last + 1]
-    plain = _plain_columns(layout, span, main, headings)
-    layout.rows, columns = (span, plain) if plain else _body(layout, span, main, headings)
+    plain = _plain_columns(layout, span, headings)
+    layout.rows, columns = (span, plain) if plain else _body(layout, span, headings)
     for number, (heading, column) in enumerate(zip_longest(headings, columns, fillvalue=""), 1):
         layout.columns.append(Column(number, heading, column or [""] * len(layout.rows)))
     return layout

@@ -29,7 +29,7 @@ def _is_a_setting(column: Column, pool: list[Column]) -> bool:
 
     Die,Result ⏎ 6,3 ⏎ 6,5 ⏎ 6,1 ⏎ 6,1 ⏎ 6,2 ⏎ 6,4 → log of 6
     """
-    is_fixed = column.is_constant and len(column.sample) > BEYOND_LUCK
+    is_fixed = column.is_constant and column.size > BEYOND_LUCK
     return is_fixed and any(each.family == "result" and not each.is_constant for each in pool)
 
 
@@ -78,7 +78,7 @@ def _is_sparse(group: list[Column]) -> bool:
 
     3,1 ⏎ 3 ⏎ 5 ⏎ 1  with kind=log → log of 4 or log of 5
     """
-    return 2 * sum(len(each.sample) for each in group[1:]) < len(group[0].sample)
+    return 2 * sum(each.size for each in group[1:]) < group[0].size
 
 
 def _is_headed(found: list[Column]) -> bool:
@@ -103,7 +103,7 @@ def _is_small_grid(group: list[Column], lead: Column) -> bool:
 
     1,4,4 ⏎ 2,6,1 ⏎ 3,3,5  with dice=d6 → counts of 23 or counts of 13 or counts of 10 or log of 9 or log of 6
     """
-    return len(group) > 2 and len(lead.sample) < 4
+    return len(group) > 2 and lead.size < 4
 
 
 def _choices(group: list[Column], found: list[Column]) -> tuple[list[tuple[Column, ...]], bool]:
@@ -168,7 +168,7 @@ def _is_runs_of_throws(column: Column, dice: Any) -> bool:
     if isinstance(dice, Distribution) and not dice.at_least(0) == dice.cdf(9) == 1:
         return False
     run = re.compile(rf"(?i)[0-9]{{{5 if dice is None else 3},}}|[HT]{{2,}}")
-    return 2 * sum(bool(run.fullmatch(text)) for text in column.sample) >= len(column.sample)
+    return 2 * sum(bool(run.fullmatch(text)) for text in column.sample) >= column.size
 
 
 def with_digits(readings: list[TableReading], kind: str | None, dice: Any) -> list[TableReading]:

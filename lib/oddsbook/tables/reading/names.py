@@ -77,7 +77,7 @@ def _names_under(grid: Grid, header: Row, column: Column, is_tally: bool) -> dic
     texts = dict.fromkeys(
         cell(row, column.number) for row in rows if not is_tally or any(map(is_number, row))
     )
-    is_sure = is_tally and 2 * len(column.numbers) < len(column.sample)
+    is_sure = is_tally and 2 * len(column.numbers) < column.size
     names = {text.removeprefix("'"): cells.name(text) for text in texts if cells.is_name(text, is_sure)}
     return names if is_tally else {text.casefold(): name for text, name in reversed(names.items())}
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from oddsbook.errors import OddsbookError
 from oddsbook.tables.reading.cells import AMOUNTS, Role, is_number, role
 from oddsbook.tables.reading.columns import SAMPLE_COLUMNS, SAMPLE_ROWS, THROWN, Column
-from oddsbook.tables.reading.grid import Grid, Row, first_cell
+from oddsbook.tables.reading.grid import Grid, Row, first_cell, trimmed
 from oddsbook.tables.reading.layout import Layout, find_layout
 from oddsbook.tables.reading.slips import is_slip
 
@@ -58,8 +58,8 @@ def _turned(layout: Layout, is_sure: bool = False) -> Grid | None:
     if not (is_sure or _names_head_counts(top, below) or _has_headings_down_the_side(layout, [top, *below])):
         return None
     others = [f"{grid.place(at)}, outside the table" for at, row in enumerate(rows) if row and at not in wide]
-    lines = [row if any(row) else () for row in zip_longest(*wide.values(), fillvalue="")]
-    return replace(grid, lines=lines, cut=tuple, across=True, passed_over=(*grid.passed_over, *others))
+    lines = list(zip_longest(*wide.values(), fillvalue=""))
+    return replace(grid, lines=lines, cut=trimmed, across=True, passed_over=(*grid.passed_over, *others))
 
 
 def _may_be_headings(layout: Layout, top: Column) -> bool:

@@ -9,7 +9,7 @@ from oddsbook.errors import OddsbookError, warn_reading
 from oddsbook.tables.reading.choice import Choice, choose
 from oddsbook.tables.reading.remarks import joined, summary
 
-__all__ = ["Choice", "choose", "joined", "read_table", "respelt", "summary"]
+__all__ = ["Choice", "choose", "read_table", "respelt", "summary"]
 
 _OPTIONS = "kind|column|sheet|where|header|by|trials|decimals|dialect"
 _OPTION = re.compile(rf"""\b({_OPTIONS})=(?:'([^'\n]*)'|"([^"\n]*)"|(\w*))(, (?=\w+=))?""")

@@ -64,9 +64,7 @@ def _is_unnamed_index(first: Column, second: Column) -> bool:
 
 def valued_columns(layout: Layout) -> list[Column]:
     """Return the columns in which at least half of the filled cells hold numbers or name outcomes."""
-    return [
-        c for c in layout.columns if c.sample and 2 * sum(map(layout.is_value, c.sample)) >= len(c.sample)
-    ]
+    return [c for c in layout.columns if c.sample and 2 * sum(map(layout.is_value, c.sample)) >= c.size]
 
 
 def _candidates(layout: Layout, kind: str | None) -> list[Column]:
@@ -111,7 +109,7 @@ def _may_list_throws(counted: Column, layout: Layout, found: list[Column]) -> bo
     """
     if having(layout.columns, (Role.OUTCOME,)):
         return False
-    return is_like_throws(counted) if any(map(is_long_numbering, found)) else is_plural(counted.heading)
+    return is_like_throws(counted) if any(map(is_long_numbering, found)) else bool(is_plural(counted.heading))
 
 
 def _is_long_numbered_log(found: list[Column]) -> bool:
@@ -189,5 +187,7 @@ def _why_none(layout: Layout, found: list[Column]) -> str:
         return f"the column {quoted(each.heading)} holds no numbers. Fill it in with bare numbers."
     if len(found) != 1 or found[0].role is Role.SERIAL:
         return "no column of numbers is headed as throws or counts. Choose one with column=."
-    problem = f"only column {found[0].number} holds numbers, and a tally needs outcomes and counts as such."
-    return f"{problem} If it lists throws, say kind='log', column={found[0].number}."
+    return (
+        f"only column {found[0].number} holds numbers, and a tally needs outcomes and counts as such. "
+        f"If it lists throws, say kind='log', column={found[0].number}."
+    )

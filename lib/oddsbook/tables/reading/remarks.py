@@ -1,8 +1,9 @@
 """What the reader is told of a reading: what it holds, what it passes over, and what is doubtful in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 
@@ -21,6 +22,11 @@ def joined(*remarks: str) -> str:
     return "\n".join(filter(None, remarks))
 
 
+def _first_few(outcomes: Sequence[Any], most: int) -> str:
+    listed = ", ".join(map(label, outcomes[:most]))
+    return f"{listed}, …" if len(outcomes) > most else listed
+
+
 def summary(table: pd.Series | pd.DataFrame) -> str:
     """Say in words how a file was read, so that a wrong reading shows.
 
@@ -31,7 +37,7 @@ def summary(table: pd.Series | pd.DataFrame) -> str:
     total = table.to_numpy().sum()
     outcomes = f"outcomes from {table.index[0]} to {table.index[-1]}"
     if table.index.dtype != "int64":
-        outcomes = f"the outcomes {', '.join(map(label, table.index[:6]))}{', …' * (len(table) > 6)}"
+        outcomes = f"the outcomes {_first_few(table.index, 6)}"
     if table.attrs["kind"] == "shares":
         return f"a table of shares that add up to {total:.2%}, with {outcomes}"
     what = "a log of" if table.attrs["kind"] == "log" else "a table that counts"
@@ -52,15 +58,13 @@ def _why_unused(column: Column) -> str:
 def passed_over(reading: TableReading) -> Iterator[str]:
     """Yield all that a reading does not use. It is found by taking away what it does use."""
     layout = reading.layout
-    used = {*reading.used, layout.by}
     yield from layout.grid.passed_over
     yield from (f"{layout.grid.place(*indices)}, {why}" for why, indices in layout.others.items() if indices)
-    for each in layout.columns:
-        if each.sample and each not in used:
-            yield f"{layout.grid.column_word} {each.heading[:40] or each.number}, {_why_unused(each)}"
-        elif reading.keys and each in reading.columns:
-            for text in islice((text for text in each.texts if text != numeral(text)), 1):
-                yield f"all but the first number in cells such as {quoted(text)}"
+    for each in reading.unused:
+        yield f"{layout.grid.column_word} {each.heading[:40] or each.number}, {_why_unused(each)}"
+    for each in reading.columns if reading.keys else ():
+        if restated := [text for text in each.texts if text != numeral(text)]:
+            yield f"all but the first number in cells such as {quoted(restated[0])}"
 
 
 def _names_dice(column: Column) -> bool:
@@ -75,19 +79,17 @@ def _names_dice(column: Column) -> bool:
 
 def doubt(reading: TableReading) -> str:
     """Say if no reading suits the dice, and how to pick out one die's rows if the file may hold several."""
-    layout, never = reading.layout, reading.never
-    outcomes = ", ".join(map(label, never[:3])) + ", …" * (len(never) > 3)
-    words = f"No reading suits these dice: the file holds {outcomes}, which they never give."
-    words += " The dice or the reading may be wrong."
-    unused = [each for each in layout.columns if each not in (*reading.used, layout.by)]
-    mixed = [each for each in unused if _names_dice(each)]
+    never, unused = reading.never, reading.unused
+    words = (
+        f"No reading suits these dice: the file holds {_first_few(never, 3)}, which they never give. "
+        "The dice or the reading may be wrong."
+    )
+    mixed = list(filter(_names_dice, unused))
     if never:
-        mixed += [
-            each for each in unused if 1 < len(set(each.sample)) <= min(MOST_SHOWN, len(each.sample) / 3)
-        ]
+        mixed += [each for each in unused if 1 < len(set(each.sample)) <= min(MOST_SHOWN, each.size / 3)]
     if not mixed:
         return words if never else ""
-    rows = (f"{layout.reference(mixed[0])}={text}" for text in islice(mixed[0].texts, MOST_SHOWN))
+    rows = (f"{reading.layout.reference(mixed[0])}={text}" for text in islice(mixed[0].texts, MOST_SHOWN))
     advice = f"pick the rows of one with {' or '.join(f'where={text!r}' for text in rows)}."
     return f"{words} If it mixes several dice, {advice}" if never else f"The file mixes dice, so {advice}"
 

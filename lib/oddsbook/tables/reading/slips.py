@@ -1,11 +1,10 @@
 """A row beside the table may be a title or a note, or data with a slip in it. A slip is never passed over."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from oddsbook.tables.reading.cells import has_digit, is_aside, is_date, is_spoilt
-from oddsbook.tables.reading.grid import LIST, Row, cell, first_cell
+from oddsbook.tables.reading.grid import LIST, Row, first_cell
 
 if TYPE_CHECKING:
     from oddsbook.tables.reading.layout import Layout
@@ -55,16 +54,12 @@ def _lists_throws(layout: "Layout", text: str) -> bool:
     return layout.grid.label in ("", LIST) and bool(_THROWS.search(text))
 
 
-def is_slip(layout: "Layout", row: Row, beneath: Sequence[int] = ()) -> bool:
-    """Say whether a row could be data with a slip in it. It may lie straight `beneath` some columns."""
+def is_slip(layout: "Layout", row: Row, is_beneath: bool = False) -> bool:
+    """Say whether a row could be data with a slip in it. More can be, if it `is_beneath` the last row."""
     if is_aside(first_cell(row)):
         return False
     text = " ".join(row).strip()
-    words = filter(None, (cell(row, at) for at in beneath))
-    return (
-        _has_digits_but_no_word(text)
-        or _is_garbled(row)
-        or _lists_throws(layout, text)
-        or any(_is_too_short_for_a_note(layout, word) for word in words)
-        or (bool(beneath) and _is_remarked_throw(text))
-    )
+    if _has_digits_but_no_word(text) or _is_garbled(row) or _lists_throws(layout, text):
+        return True
+    is_too_short = any(_is_too_short_for_a_note(layout, word) for word in layout.in_line(row) if word)
+    return is_beneath and (is_too_short or _is_remarked_throw(text))

@@ -38,3 +38,9 @@ class TableReading:
     def used(self) -> tuple[Column, ...]:
         """Every column that this reading takes."""
         return (self.keys, *self.columns) if self.keys else self.columns
+
+    @property
+    def unused(self) -> list[Column]:
+        """The other columns that hold anything, but for one that names the groups."""
+        taken = {*self.used, self.layout.by}
+        return [each for each in self.layout.columns if each.sample and each not in taken]

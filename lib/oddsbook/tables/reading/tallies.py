@@ -75,7 +75,7 @@ def _is_a_list_of_outcomes(keys: Column, varied: list[Column]) -> bool:
 
     2,20,22 ⏎ 4,18,19 ⏎ 6,25,21 ⏎ 8,20,20  with dice=d8 → counts of 165 or counts of 83 or counts of 82
     """
-    return len(keys.sample) > 3 and (keys.is_sorted or (keys is varied[0] and len(varied) < 5))
+    return keys.size > 3 and (keys.is_sorted or (keys is varied[0] and len(varied) < 5))
 
 
 def _may_repeat_by_a_slip(keys: Column, varied: list[Column]) -> bool:
@@ -84,7 +84,7 @@ def _may_repeat_by_a_slip(keys: Column, varied: list[Column]) -> bool:
     1,5 ⏎ 2,6 ⏎ 1,7 → refused
     """
     may_be_outcomes = len(varied) <= 2 and (keys.role is Role.OUTCOME or not keys.heading)
-    return may_be_outcomes and 2 * len(set(keys.sample)) >= len(keys.sample)
+    return may_be_outcomes and 2 * len(set(keys.sample)) >= keys.size
 
 
 def _could_tally(keys: Column, amounts: Column, varied: list[Column], can_give: Possible) -> bool:

@@ -12,7 +12,7 @@ from oddsbook import limits
 from oddsbook._support.textfile import Source, decode, read_bytes
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.tables.reading.cells import is_number, tidy
-from oddsbook.tables.reading.grid import CellTest, Grid, Row, split_text, trimmed
+from oddsbook.tables.reading.grid import CellTest, Grid, Row, choices, split_text, trimmed
 
 __all__ = ["read_grid", "read_sheet"]
 
@@ -82,12 +82,12 @@ def _grids(sheets: list[Any], name: str) -> dict[str, Grid]:
 
 
 def _choose(book: Any, name: str, wanted: str | None) -> Grid:
-    titles = ", ".join(quoted(sheet.title) for sheet in book.worksheets[:20])
     if wanted is None:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     else:
         sheets = [sheet for sheet in book.worksheets if sheet.title.casefold() == str(wanted).casefold()]
     if not sheets:
+        titles = choices(sheet.title for sheet in book.worksheets)
         raise OddsbookError(f"{name} has no sheet {quoted(wanted)}. Its sheets are {titles}.")
     grids = _grids(sheets, name)
     sizes = {title: sum(any(map(is_number, row)) for row in grid.rows) for title, grid in grids.items()}
@@ -95,7 +95,7 @@ def _choose(book: Any, name: str, wanted: str | None) -> Grid:
     filled = [title for title, size in sizes.items() if size >= enough]
     if enough and len(filled) > 1:
         raise OddsbookError(
-            f"{name} has numbers on the sheets {', '.join(map(quoted, filled[:20]))}. "
+            f"{name} has numbers on the sheets {choices(filled)}. "
             f"Choose one with sheet={filled[0]!r}. Or save that sheet as CSV."
         )
     chosen = max(filled, key=lambda title: sum(map(bool, grids[title].rows)))
