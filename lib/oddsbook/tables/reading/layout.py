@@ -13,7 +13,7 @@ from oddsbook.tables.reading.cells import Role, has_digit, is_aside, is_comment,
 from oddsbook.tables.reading.columns import SAMPLE_COLUMNS, SAMPLE_ROWS, Column
 from oddsbook.tables.reading.grid import LIST, Grid, Pieces, Row, cell, choices, first_cell
 from oddsbook.tables.reading.headers import find_header, headings_of
-from oddsbook.tables.reading.slips import is_slip
+from oddsbook.tables.reading.slips import has_a_spoilt_value, is_slip
 
 
 def _uncommented(row: Row) -> Iterator[str]:
@@ -236,10 +236,13 @@ def find_layout(grid: Grid, names: Mapping[str, Any], header: bool | None = None
 
     for index in filter(grid.row, chain(indices[:first], indices[last + 1 :])):
         row = grid.row(index)
+        is_beneath = index == last + 1
+        is_in_the_table = is_beneath or max(heads, default=first) < index < first
+        is_spoilt_row = is_in_the_table and has_a_spoilt_value(layout, row)
         if index in heads:
             if any(map(is_number, row)):
                 layout.others["the headings"].append(index)
-        elif index > max(heads, default=-1) and is_slip(layout, row, is_beneath=index == last + 1):
+        elif is_spoilt_row or (index > max(heads, default=-1) and is_slip(layout, row, is_beneath)):
             raise grid.slip(index)
         else:
             layout.others["a title" if index < first else "a note"].append(index)

@@ -25,7 +25,7 @@ def _has_digits_but_no_word(text: str) -> bool:
 def _is_garbled(row: Row) -> bool:
     """A row of nothing but cells such as "six" and "n/a" was meant as data.
 
-    3 ⏎ 4 ⏎ six → refused
+    six ⏎ 3 ⏎ 4 → refused
     """
     return all(map(is_spoilt, filter(None, row)))
 
@@ -52,6 +52,15 @@ def _lists_throws(layout: "Layout", text: str) -> bool:
     Mine: 2 5 5 2 3 ⏎ 1 2 6 4 4 → refused
     """
     return layout.grid.label in ("", LIST) and bool(_THROWS.search(text))
+
+
+def has_a_spoilt_value(layout: "Layout", row: Row) -> bool:
+    """As a table's first or last row, one with "six" or "n/a" where a value should be was meant as data.
+
+    Name,Result ⏎ Ann,six ⏎ Bo,1 ⏎ Bo,2 → refused
+    """
+    has_one = any(is_spoilt(text) and not layout.is_value(text) for text in layout.in_line(row))
+    return has_one and not is_aside(first_cell(row))
 
 
 def is_slip(layout: "Layout", row: Row, is_beneath: bool = False) -> bool:
