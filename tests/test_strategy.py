@@ -376,6 +376,7 @@ TURN = ob.Rule(ob.d(6), 0, pig_turn)
         (lambda: TURN.play([3]), r"choice open, at step\(0, 3\)"),
         (lambda: ob.simulate(TURN), r"choice open, at step\(0, 2\)"),
         (lambda: dragon().throws(), "choice open, at the start"),
+        (lambda: dragon().throws(exact=False), "choice open, at the start"),
         (lambda: TURN.following(lambda *_: "stay").total(), r"step\(0, 2\).*'stay'.*'roll', 'hold'"),
         (lambda: TURN.following("hold"), "to be a policy"),
         (lambda: TURN.following(lambda points: "hold"), "to be a policy"),

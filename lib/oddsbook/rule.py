@@ -12,8 +12,7 @@ from oddsbook.errors import OddsbookError, OutOfReach, flag, is_iterable, quoted
 from oddsbook.exact import Chances, Distribution, constructors
 from oddsbook.exact.chains.absorbing import Goal
 from oddsbook.exact.chains.long_run import long_run, rate
-from oddsbook.exact.chains.totals import FromStart
-from oddsbook.exact.chains.workings import Workings
+from oddsbook.exact.chains.workings import Shared, Workings, reader_and_chain
 from oddsbook.model import variants
 from oddsbook.model.description import Description, Throw
 from oddsbook.model.faces import check_arguments
@@ -79,6 +78,11 @@ class Rule:
     (Fraction(21, 5), 8)
     """
 
+    # What matters if this rule was made from another.
+    _origin: Rule | None = None  # That one may have more tags, and to ask for those is no slip.
+    _is_cut = False  # Its tags are states.
+    _is_restarted = False  # It comes from `starting`, so it may be one of very many.
+
     def __init__(
         self, die: Any, start: Any, step: Callable[[Any, Any], Move], tags: Iterable[Hashable] = ()
     ) -> None:
@@ -99,10 +103,6 @@ class Rule:
                 f"a rule's step must be a function of a state and a face, not {quoted(step)}."
             )
         check_arguments(step, 2, "a state and a face, to be a rule's step")
-        # What matters if this rule was made from another.
-        self._origin: Rule | None = None  # That one may have more tags, and to ask for those is no slip.
-        self._is_cut = False  # Its tags are states.
-        self._shares_workings = False
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what has been worked out, which FLINT cannot always pickle."""
@@ -160,25 +160,27 @@ class Rule:
         Its error is then below 1e-9, or it is refused.
         """
         workings = workings_of(self, exact)
-        start = workings.stopping(self.start)
+        start = workings.stopping_row()
         if self._is_test(tag, workings.table):
-            return self._from_start.total(Goal(), exact).chance(tag)
+            return workings.total(Goal()).chance(tag)
         return workings.chain.chance(start, self._endings(tag, workings.table))
 
     def endings(self, *, exact: bool = True) -> Any:
         """Return the chance of each tag, with None for the games that have none. Floats come as a dict."""
         workings = workings_of(self, exact)
-        arrivals = workings.chain.arrivals((workings.stopping(self.start),))
+        arrivals = workings.chain.arrivals((workings.stopping_row(),))
         tags = zip(workings.table.tags, workings.table.endings, strict=True)
-        return workings.chances({tag: arrivals[ending] for tag, ending in tags if ending in arrivals})
+        return workings.chain.chances({tag: arrivals[ending] for tag, ending in tags if ending in arrivals})
 
     def visits(self, *, exact: bool = True) -> dict[Any, Any]:
         """Return, for each state, the mean number of throws that a game makes from it."""
         workings = workings_of(self, exact)
-        arrivals = workings.by_state(workings.chain.arrivals((workings.stopping(self.start),)))
-        return workings.numbers(
-            {state: mean for state, mean in arrivals.items() if not isinstance(state, Ended)}
-        )
+        arrivals = workings.by_state(workings.chain.arrivals((workings.stopping_row(),)))
+        return {
+            state: workings.chain.answer(mean)
+            for state, mean in arrivals.items()
+            if not isinstance(state, Ended)
+        }
 
     def total(self, given: Any = ANY_TAG, *, exact: bool = True) -> Distribution:
         """Return the distribution of the total over all plays. `total(given=tag)` is `given(tag)`.
@@ -196,7 +198,7 @@ class Rule:
         if given is not None and given is not ANY_TAG:
             return self.given(given, exact=exact)
         workings = workings_of(self, exact)
-        start = workings.stopping(self.start)
+        start = workings.stopping_row()
         if given is None:
             tags = workings.table.tags_from(start)
             if None in tags and len(tags) > 1:
@@ -204,18 +206,18 @@ class Rule:
                     "total(given=None) is the total over all games, tagged or not. Write total() for that, "
                     "or given(None) for the games that stop with no tag."
                 )
-        return self._from_start.total(Goal(), exact)
+        return workings.total(Goal())
 
     def given(self, tag: Any, *, exact: bool = True) -> Distribution:
         """Return the total over the plays that `chance(tag)` counts. None stands for those with no tag."""
         workings = workings_of(self, exact)
-        start = workings.stopping(self.start)
+        start = workings.stopping_row()
         if self._is_test(tag, workings.table):
-            return self._from_start.total(Goal(), exact).given(tag)
+            return workings.total(Goal()).given(tag)
         goal = Goal(self._endings(tag, workings.table))
         if workings.table.tags_from(start).keys().isdisjoint(as_tags(tag)):
             raise OddsbookError(f"there is no total given {quoted(tag)}, because that ending never happens.")
-        return self._from_start.total(goal, exact)
+        return workings.total(goal)
 
     def throws(self, *, exact: bool = True) -> Distribution:
         """Return the distribution of the number of throws.
@@ -228,9 +230,9 @@ class Rule:
         workings = workings_of(self, exact)
         if exact:
             workings.reader.read(self.start, moves=_FEW_MOVES)
-        if not exact or workings.reader.is_finished(self.start):
-            workings.stopping(self.start)
-        return self._from_start.total(Goal(counts_throws=True), exact)
+            if workings.reader.is_finished(self.start):
+                workings.stopping_row()  # It refuses a rule that may never stop.
+        return workings.total(Goal(counts_throws=True))
 
     def joint(self, bands: Mapping[Any, int | None] | None = None) -> Chances:
         """Return the chance of each pair of a tag and a total, or of a tag and one of the total's `bands`.
@@ -238,17 +240,18 @@ class Rule:
         An endless total needs `bands`, which are those of `Distribution.bands`.
         """
         workings = workings_of(self)
-        start = workings.stopping(self.start)
+        start = workings.stopping_row()
         pairs = {}
         for tag, ending in workings.table.tags_from(start).items():
-            total = self._from_start.total(Goal(frozenset([ending])), exact=True)
+            endings = frozenset([ending])
+            total = workings.total(Goal(endings))
             if bands is None and not total.is_finite:
                 advice = 'Give it bands, each with its top, as in joint({"low": 6, "high": None}).'
                 raise OutOfReach("this rule's total is endless, so it cannot be listed.", advice)
-            tag_chance = workings.chain.chance(start, frozenset([ending]))
+            tag_chance = workings.chain.chance(start, endings)
             for part, chance in (total if bands is None else total.bands(bands)).items():
                 pairs[tag, part] = chance * tag_chance
-        if bands:
+        if bands:  # They are listed in their own order, whichever tag has them first.
             pairs = {pair: pairs[pair] for band in bands for pair in pairs if pair[1] == band}
         return cast(Chances, constructors.die(pairs))
 
@@ -265,13 +268,7 @@ class Rule:
         """
         throws = whole(throws, "the number of throws", low=0)
         workings = workings_of(self, exact)
-        if exact:
-            spread = self._from_start.walker.after(throws)
-        else:
-            from oddsbook.exact.chains.float_throws import after_throws
-
-            spread = after_throws(workings.table, workings.reader.read(self.start, throws), throws)
-        return workings.chances(workings.by_state(spread))
+        return workings.chain.chances(workings.by_state(workings.after(throws)))
 
     def long_run(self, *, exact: bool = True) -> Any:
         """Return the share of all throws that are made from each state, if play goes on for ever.
@@ -281,12 +278,12 @@ class Rule:
         """
         workings = workings_of(self, exact)
         shares = long_run(workings.chain, workings.reader.read(self.start))
-        return workings.chances(workings.by_state(shares))
+        return workings.chain.chances(workings.by_state(shares))
 
     def rate(self, *, exact: bool = True) -> Any:
         """Return the mean amount that a throw adds, in the long run. A game that is over adds nothing."""
         workings = workings_of(self, exact)
-        return workings.chain.answer(rate(workings.chain, workings.reader.read(self.start)))
+        return rate(workings.chain, workings.reader.read(self.start))
 
     # Other rules from this one
 
@@ -299,8 +296,8 @@ class Rule:
     def starting(self, state: Hashable) -> Rule:
         """Return the same rule from another state. The two share all that is worked out about either."""
         rule = self._variant(rule_of(replace(self._description, start=state)))
-        rule._workings = self._workings
-        rule._shares_workings = True
+        rule._shared = self._shared
+        rule._is_restarted = True
         return rule
 
     def subs(self, values: Mapping[Any, Any]) -> Rule:
@@ -368,8 +365,7 @@ class Rule:
 
     def machine(self) -> Transitions:
         """Return every move of the rule, having checked that it is within the limits and surely stops."""
-        workings_of(self).stopping(self.start)
-        return self._from_start.table
+        return workings_of(self).machine
 
     def tag_index(self, tag: Hashable) -> int:
         """Return the place of `tag` in `machine().tags`."""
@@ -377,6 +373,7 @@ class Rule:
         return ~ending
 
     def _is_test(self, tag: Any, table: Transitions) -> bool:
+        """Say whether this is a test of the total. A function can also be a tag."""
         return callable(tag) and not means_tags(
             tag, table.tags, total_is_idle=self._is_cut or not any(table.adds)
         )
@@ -401,13 +398,13 @@ class Rule:
         return set(reader.table.tags)
 
     @cached_property
-    def _workings(self) -> Callable[..., Workings]:
-        """Gives the one `Workings` for `exact=True`, and the one for `exact=False`."""
-        return cache(partial(Workings, self._description))
+    def _shared(self) -> Shared:
+        return cache(partial(reader_and_chain, self._description))
 
     @cached_property
-    def _from_start(self) -> FromStart:
-        return FromStart(self._workings, self.start)
+    def _workings(self) -> Callable[[bool], Workings]:
+        """Gives the one `Workings` for fractions if asked True, and else the one for floats."""
+        return cache(partial(Workings, self._shared, self.start))
 
 
 def description_of(rule: Rule) -> Description:
@@ -417,9 +414,9 @@ def description_of(rule: Rule) -> Description:
 
 def workings_of(rule: Rule, exact: bool = True) -> Workings:
     """Return what has been worked out about a rule, with a warning if the rule has changed since."""
-    workings = rule._workings(exact=flag(exact, "exact"))
+    workings = rule._workings(flag(exact, "exact"))
     # A table of many starts asks many questions, so each takes only a turn at the check.
-    workings.reader.check.repeat(briefly=rule._shares_workings)
+    workings.reader.check.repeat(briefly=rule._is_restarted)
     return workings
 
 

@@ -102,6 +102,7 @@ class Strategy:
         return self._rows[state]
 
     def _move(self, state: Hashable, face: Hashable) -> int:
+        """Return the index in the table of the move that a face makes."""
         row = self._row(state)
         throw = self._table.dice[row]
         return self._table.starts[row] + list(throw).index(throw.face(face, state, "the face"))
@@ -110,6 +111,7 @@ class Strategy:
         return target >= 0 and self._table.sides[target] != 0
 
     def _choice_at(self, state: Hashable, face: Hashable) -> int:
+        """Return the row of the choice that a face leads to."""
         is_start = state is None and face is None
         target = self._solved.start if is_start else self._table.targets[self._move(state, face)]
         if not self._is_choice(target):
@@ -127,9 +129,10 @@ class Strategy:
                 yield from self._worths(target, (*path, name))
             else:
                 value = self._solved.value(target)
-                yield option_name((*path, name)), None if value is None else self._solved.gain(move) + value
+                yield option_name((*path, name)), None if value is None else self._solved.gains[move] + value
 
     def _picked(self, row: int) -> Hashable:
+        """Return the name of the option that best play takes, through any nested choices."""
         table = self._table
         path = []
         while self._is_choice(row):
@@ -139,6 +142,7 @@ class Strategy:
         return option_name(tuple(path))
 
     def _entry(self, row: int) -> tuple[str, Hashable, float, tuple[Hashable, ...]]:
+        """Return the columns of `table` that follow the state and the face."""
         worths = {name: worth for name, worth in self._worths(row) if worth is not None}
         choice = self._picked(row)
         best = worths.pop(choice)

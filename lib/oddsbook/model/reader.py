@@ -66,7 +66,7 @@ class Reader:
         self._endings = {tag: ~place for place, tag in enumerate(dict.fromkeys(rule.tags))}
         self._state_rows: dict[Hashable, int] = {}
         self._choice_rows: dict[_Choice, int] = {}
-        self._refusals: dict[Hashable, tuple[str, str]] = {}
+        self._refusals: dict[Hashable, tuple[str, str]] = {}  # For each start that proved too large.
         self._moves_checked = 0
         self._finished = 0  # The rows before this one lead to no row that is unread.
 
@@ -111,6 +111,7 @@ class Reader:
         return self._state_rows.get(state, inf) < self._finished
 
     def _take_stock(self) -> None:
+        """After a reading, bring the tags, the spot check and the count of finished rows up to date."""
         table = self.table
         table.tags = tuple(map(_comparable, self._endings))
         if len(table.adds) > 2 * self._moves_checked:  # A sample serves until the table has doubled.
@@ -137,6 +138,7 @@ class Reader:
 
     @collector_paused()
     def _read_waiting(self, start: Any, throws: float, moves: float) -> None:
+        """Read the rows that wait, and those that they lead to, as far as `read` was asked to go."""
         table, waiting = self.table, self._waiting
         fixed = None if callable(self._rule.die) else self._throw_in(start)
         # With a fixed die, what the states that still wait will cost is known already.
@@ -191,7 +193,7 @@ class Reader:
 
     def _add_choice(self, choice: _Choice) -> None:
         table = self.table
-        options = len(choice) // 3
+        options = len(choice) // 3  # Each has a name, a target and an amount.
         first_move = 1 + options
         table.targets.extend(choice[first_move::2])
         table.adds += choice[first_move + 1 :: 2]
@@ -212,6 +214,7 @@ class Reader:
         except TypeError:
             hashable(move, f"the state or tag from {call(state, face)}")
             raise
+        # The long way: a nested choice, a subclass, an amount that is no plain int, or a slip.
         move = checked(move, state, face)
         if isinstance(move, Choose):
             check_depth(depth, state, face)
@@ -221,6 +224,7 @@ class Reader:
         return self._link(move._replace(add=0), state, face, depth)[0], move.add
 
     def _choice_row(self, choose: Choose, state: Hashable, face: Hashable, depth: int) -> int:
+        """Return the row of a choice that lies within `depth` others. Equal choices share one."""
         options, by = choose
         if not (type(options) is dict and options and type(by) is str and by in SIDES):
             options, by = checked(choose, state, face)
@@ -242,6 +246,7 @@ class Reader:
         return row
 
     def _check_size(self, start: Any, states: int, calls: int, faces: int) -> None:
+        """Refuse a reading of so many `states` and `calls` of step, if that is past a limit."""
         most_states = MAX_FLOAT_STATES if self._floats else MAX_RULE_STATES
         if states > most_states:
             reason = f"states: the limit is {most_states:,}"

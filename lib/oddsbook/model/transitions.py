@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Container, Hashable, Iterable, MutableSequence, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from math import inf, lcm
@@ -19,7 +19,7 @@ class NeverStops(OddsbookError):
     states: Sequence[Hashable] = ()
 
 
-@dataclass
+@dataclass(repr=False)
 class Transitions:
     """Every move of a rule, in one ragged table.
 
@@ -35,13 +35,13 @@ class Transitions:
     `states[r]` is the state in which it was first met.
     """
 
-    states: list[Hashable] = field(repr=False)
+    states: list[Hashable]
     tags: tuple[Hashable, ...]
-    dice: list[Throw] = field(repr=False)
-    sides: MutableSequence[int] = field(repr=False)
-    starts: MutableSequence[int] = field(repr=False)
-    targets: MutableSequence[int] = field(repr=False)
-    adds: list[Any] = field(repr=False)
+    dice: list[Throw]
+    sides: MutableSequence[int]
+    starts: MutableSequence[int]
+    targets: MutableSequence[int]
+    adds: MutableSequence[Any]
     has_stakes: bool = False
     """Whether some amounts are fractions."""
     has_symbols: bool = False
@@ -85,13 +85,6 @@ class Transitions:
         own = slice(self.starts[row], self.starts[row + 1])
         return zip(self.targets[own], self.adds[own], self.dice[row].values(), strict=True)
 
-    def weights_to(self, row: int) -> dict[int, Any]:
-        """Return each target of a row, with the weight of all the faces that lead there."""
-        weights: dict[int, Any] = {}
-        for target, weight in zip(self.onward(row), self.dice[row].values(), strict=True):
-            weights[target] = weights.get(target, 0) + weight
-        return weights
-
     def source(self, move: int) -> tuple[Hashable, Hashable] | None:
         """Return the state and the face from which a move comes, or None if it is an option."""
         row = bisect_right(self.starts, move) - 1
@@ -101,22 +94,25 @@ class Transitions:
 
     # What can be reached
 
-    def reached_from(self, *starts: int, throws: float = inf) -> list[int]:
-        """Return the rows and the endings that play can come to within so many throws, nearest first."""
-        found = dict.fromkeys(starts, 0)  # How many throws it takes to come to each.
-        queue = list(found)
+    def reached_from(self, *starts: int, throws: float = inf) -> dict[int, int]:
+        """Return the rows and the endings that play can come to within so many throws, nearest first.
+
+        Each comes with the fewest throws that it takes.
+        """
+        distances = dict.fromkeys(starts, 0)
+        queue = list(distances)
         for row in queue:
-            if found[row] >= throws:
+            if distances[row] >= throws:
                 break
             for target in self.onward(row):
-                if target not in found:
-                    found[target] = found[row] + 1
+                if target not in distances:
+                    distances[target] = distances[row] + 1
                     queue.append(target)
-        return queue
+        return distances
 
     def tags_from(self, start: int) -> dict[Hashable, int]:
         """Return the tags that a game from `start` can really end with, each with its ending."""
-        reached = set(self.reached_from(start))
+        reached = self.reached_from(start)
         return {self.tags[~ending]: ending for ending in self.endings if ending in reached}
 
     def in_whole_units(self) -> tuple["Transitions", int]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.model.description import Description
@@ -31,9 +31,7 @@ def decided(policy: Policy, move: Move, state: Hashable, face: Hashable) -> Go |
 
 
 def _as_shown(move: Go | Stop) -> Go | Stop:
-    return (
-        Go(shown(move.state), move.add) if isinstance(move, Go) and isinstance(move.state, _Wrapped) else move
-    )
+    return Go(shown(move.state), move.add) if isinstance(move, Go) else move
 
 
 def followed(rule: Description, policy: Policy) -> Description:
@@ -61,7 +59,7 @@ class _Opening(_Wrapped):
 
 
 class _Over(_Wrapped):
-    """A game that has `Ended` before any throw, with its total."""
+    """Stands for the start of a game that has `Ended` before any throw."""
 
 
 class _Counted(_Wrapped):
@@ -77,6 +75,7 @@ def shown(state: Hashable) -> Hashable:
 
 
 def _die_behind(rule: Description, kind: type[_Wrapped]) -> Any:
+    """Return the die for a rule whose states may be wrapped in `kind`."""
     return partial(_die_within, rule, kind) if callable(rule.die) else rule.die
 
 
@@ -90,10 +89,8 @@ def opened(rule: Description, first: Go | Stop, blank_die: Throwable) -> Descrip
     What that move adds goes with the first throw. If it stops, the game still needs a throw, of `blank_die`.
     """
     if isinstance(first, Stop):
-        start = _Over(Ended(first.tag), first.add)
-        return Description(
-            partial(_die_unless_over, rule, blank_die), start, partial(_step_unless_over, rule), rule.tags
-        )
+        die, step = partial(_unless_over, blank_die, rule.die_in), partial(_unless_over, first, rule.step)
+        return Description(die, _Over(Ended(first.tag)), step, rule.tags)
     if not first.add:
         return replace(rule, start=first.state)
     return Description(
@@ -101,16 +98,9 @@ def opened(rule: Description, first: Go | Stop, blank_die: Throwable) -> Descrip
     )
 
 
-def _die_unless_over(rule: Description, blank_die: Throwable, state: Hashable) -> Throwable:
-    return blank_die if isinstance(state, _Over) else rule.die_in(state)
-
-
-def _step_unless_over(rule: Description, state: Any, face: Hashable) -> Any:
-    return (
-        Stop(state.number, cast(Ended, state.state).tag)
-        if isinstance(state, _Over)
-        else rule.step(state, face)
-    )
+def _unless_over(answer: Any, function: Callable[..., Any], state: Hashable, *face: Hashable) -> Any:
+    """Return what a rule's die or step gives, or a fixed `answer` if the game is over from the start."""
+    return answer if isinstance(state, _Over) else function(state, *face)
 
 
 def _step_from_opening(rule: Description, state: Hashable, face: Hashable) -> Any:
@@ -136,7 +126,7 @@ def cut(rule: Description, most: int) -> Description:
     """Return the rule that stops after `most` throws, tagged with its state, or sooner with `Ended(tag)`."""
     start = rule.start
     if isinstance(start, Choose):
-        flattened(start, None, None)
+        flattened(start, None, None)  # It checks the options.
         start = _cut_move(start, 0, most)
     step = partial(_step_until, rule, most)
     return Description(_die_behind(rule, _Counted), start, step, tuple(map(Ended, rule.tags)))

@@ -8,22 +8,24 @@ The sums can run backward, from one set of endings to every row. Or they can run
 every ending. It is the same system, with the moves turned round.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from fractions import Fraction
 from functools import lru_cache, partial
-from math import comb
 from typing import Any, NamedTuple
 
 from oddsbook.errors import OutOfReach
-from oddsbook.exact.chains.solve import FRACTIONS, Equation, Field, Values, Work, metered, solve
+from oddsbook.exact.chains.solve import FRACTIONS, Equation, Field, Values, Work, for_flint, metered, solve
+from oddsbook.exact.chances import held
 from oddsbook.model.graph import components
 from oddsbook.model.transitions import Transitions
 
 _GOALS_BEFORE_FORWARD = 3
 
-Moves = Callable[[int], Iterable[tuple[int, int, Any]]]
-"""Gives each row that a row depends on, with the amount added and the weight of the move between them."""
+Moves = Iterable[tuple[int, Any, Any]]
+"""Each row that one row depends on, with the amount added and the weight of the move between them."""
 
 
 class Goal(NamedTuple):
@@ -35,16 +37,22 @@ class Goal(NamedTuple):
     counts_throws: bool = False
     """If so, each throw adds 1, and not its own amount."""
 
+    is_centred: bool = False
+    """If so, a constant near the mean is taken off the total. Floats need that for a variance."""
+
 
 class Chain(ABC):
     """The questions about a table, from any of its rows. A subclass brings the numbers and the solver.
+
+    It answers in numbers of its own: FLINT's fractions, ratios of polynomials, or balls. `answer` and
+    `chances` turn those into the user's.
 
     The table may grow. What has been solved stays true, since no old row leads to a new one.
     """
 
     def __init__(self, table: Transitions) -> None:
         self.table = table
-        self._stopping: set[int] = set()
+        self._stopping: set[int] = set()  # The rows from which play is known to stop.
 
     def check_stops(self, start: int) -> None:
         """Refuse a start from which play may never stop."""
@@ -65,35 +73,55 @@ class Chain(ABC):
     def arrivals(self, starts: tuple[int, ...]) -> dict[int, Any]:
         """Return the mean arrivals at each row and ending that is reached, in one game from each start."""
 
-    @abstractmethod
-    def number(self, value: Any) -> Any:
-        """Return a whole number or a fraction as one of this chain's numbers."""
+    def variance(self, start: int, goal: Goal) -> Any:
+        """Return the variance over the games that the goal is about."""
+        chance, first, second = (self.moment(power, start, goal) for power in range(3))
+        mean = first / chance
+        return second / chance - mean * mean
 
     def home_of(self, closed: list[int]) -> int:
         """Return the row of a closed set whose returns are counted, for the long run."""
         return closed[-1]
 
-    @abstractmethod
-    def answer(self, number: Any) -> Any:
-        """Return a number as the user gets it."""
+    # As the user gets them
 
     @abstractmethod
-    def weight(self, number: Any) -> Any:
-        """Return a chance as it stands among others that add up to 1."""
+    def answer(self, number: Any) -> Any:
+        """Return a number as a `Fraction`, a formula or a float."""
+
+    @abstractmethod
+    def root(self, number: Any) -> Any:
+        """Return the square root of a number."""
+
+    @abstractmethod
+    def chances(self, numbers: Mapping[Hashable, Any]) -> Any:
+        """Return chances that add up to 1 as an exact answer, or as a dict of floats."""
 
     def chance(self, start: int, endings: frozenset[int]) -> Any:
         """Return the chance of stopping at one of `endings`."""
         return self.answer(self.moment(0, start, Goal(endings)))
 
-    def mean(self, start: int, goal: Goal) -> Any:
-        """Return the mean over the games that the goal is about."""
-        return self.answer(self.moment(1, start, goal) / self.moment(0, start, goal))
 
-    def var(self, start: int, goal: Goal) -> Any:
-        """Return the variance over the games that the goal is about."""
-        chance, first, second = (self.moment(power, start, goal) for power in range(3))
-        mean = first / chance
-        return self.answer(second / chance - mean * mean)
+class Summary:
+    """The mean and the spread of a total, over the games from the row `start` that the goal is about."""
+
+    def __init__(self, chain: Chain, start: int, goal: Goal) -> None:
+        self._chain = chain
+        self._start = start
+        self._goal = goal
+
+    def mean(self) -> Any:
+        """Return the mean."""
+        chance, first = (self._chain.moment(power, self._start, self._goal) for power in range(2))
+        return self._chain.answer(first / chance)
+
+    def var(self) -> Any:
+        """Return the variance."""
+        return self._chain.answer(self._chain.variance(self._start, self._goal))
+
+    def std(self) -> Any:
+        """Return the standard deviation."""
+        return self._chain.root(self._chain.variance(self._start, self._goal))
 
 
 class ExactChain(Chain):
@@ -105,28 +133,23 @@ class ExactChain(Chain):
         self._forward = lru_cache(2)(partial(_forward_sums, table))
         self._goals_asked: Counter[int] = Counter()
 
-    @property
-    def field(self) -> Field:
-        """The numbers that the table needs."""
-        return _field_of(self.table)
-
-    def number(self, value: Any) -> Any:
-        return self.field.zero + self.field.number(value)
-
     def arrivals(self, starts: tuple[int, ...]) -> dict[int, Any]:
         rows = self.table.reached_from(*starts)
         sums = self._forward(starts, False).solved(0, rows)
         return {row: sums[row] if row < 0 else sums[row] * self.table.dice[row].total for row in rows}
 
     def answer(self, number: Any) -> Any:
-        return self.field.answer(number)
+        return field_of(self.table).answer(number)
 
-    def weight(self, number: Any) -> Any:
-        return self.field.weight(number)
+    def root(self, number: Any) -> Any:
+        square = self.answer(number)
+        return math.sqrt(square) if isinstance(square, Fraction) else square ** Fraction(1, 2)
+
+    def chances(self, numbers: Mapping[Hashable, Any]) -> Any:
+        field = field_of(self.table)
+        return held({key: field.weight(number) for key, number in numbers.items()})
 
     def moment(self, power: int, start: int, goal: Goal) -> Any:
-        if power == 0 and goal.endings is None:
-            return self.number(1)
         ways = [self._moment_backward, self._moment_forward]
         if self._has_many_goals(start, goal):
             ways.reverse()
@@ -150,10 +173,11 @@ class ExactChain(Chain):
     def _moment_forward(self, power: int, start: int, goal: Goal) -> Any:
         endings = self.table.endings if goal.endings is None else goal.endings
         values = self._forward((start,), goal.counts_throws).solved(power, endings)
-        return sum((values[ending] for ending in endings), self.field.zero)
+        return sum((values[ending] for ending in endings), FRACTIONS.zero)
 
 
-def _field_of(table: Transitions) -> Field:
+def field_of(table: Transitions) -> Field:
+    """Return the numbers that a table needs. That can change as it grows."""
     if not table.has_symbols:
         return FRACTIONS
     from oddsbook.exact.chains.symbols import SYMBOLS  # Plain dice do without SymPy.
@@ -162,10 +186,18 @@ def _field_of(table: Transitions) -> Field:
 
 
 class _PathSums:
-    """For each row, the sum of `chance * total**power` over the paths that its `moves` lead to an origin."""
+    """For each row, the sum of `chance * total**power` over the paths that its `moves` lead to an origin.
+
+    Backward, the `moves` are the table's and the origins are endings. Forward, they are the moves that arrive
+    at a row, and the origins are starts. If it counts `by_throws`, each move adds 1.
+    """
 
     def __init__(
-        self, table: Transitions, moves: Moves, origins: Collection[int] | None, by_throws: bool
+        self,
+        table: Transitions,
+        moves: Callable[[int], Moves],
+        origins: Collection[int] | None,
+        by_throws: bool,
     ) -> None:
         """With `origins` None, every path to an ending counts, so the sum of the chances is known to be 1."""
         self._table = table
@@ -180,42 +212,42 @@ class _PathSums:
         """Return the sums for one power, having solved for `rows` and all that they depend on."""
         values = self._values[power]
         unsolved = [row for row in rows if row not in values]
-        if not unsolved:
+        is_certain = power == 0 and self._origins is None
+        if is_certain or not unsolved:
             return values
         loops = components(self._onward, self._table.size, unsolved, known=values)
-        lowest_unknown = 1 if self._origins is None else 0
-        if power > lowest_unknown:
+        if power:
             self.solved(power - 1, unsolved)
         equation = partial(self._equation, power)
-        work = Work(_field_of(self._table))
+        work = Work(field_of(self._table))
         for loop in metered(loops, values, self._sums_in_a_row(loops), work):
             solve(loop, equation, values, work)
         return values
 
-    def _onward(self, row: int) -> Iterable[int]:
+    def _onward(self, row: int) -> Collection[int]:
         return {other: None for other, _, _ in self._moves(row)}
 
     def _sums_in_a_row(self, loops: list[list[int]]) -> float:
         """Estimate how many different rows each one depends on, from a few of them."""
         some = loops[:: len(loops) // 20 + 1]
-        return sum(len(list(self._onward(loop[0]))) for loop in some) / len(some)
+        return sum(len(self._onward(loop[0])) for loop in some) / len(some)
 
     def _equation(self, power: int, row: int) -> Equation:
         constant = 1 if power == 0 and self._origins and row in self._origins else 0
         for lower in range(power):
             sums = self._values[lower]
-            gains = self._weights(row, power - lower).items()
-            gained = sum(FRACTIONS.number(gain) * sums[other] for other, gain in gains if gain)
-            constant += comb(power, lower) * gained
-        return constant, self._weights(row, 0), 1 if row < 0 else self._table.dice[row].total
+            gains = weights_of(self._moves(row), 0 if self._by_throws else power - lower)
+            gained = sum(for_flint(gain) * sums[other] for other, gain in gains.items() if gain)
+            constant += math.comb(power, lower) * gained
+        return constant, weights_of(self._moves(row)), 1 if row < 0 else self._table.dice[row].total
 
-    def _weights(self, row: int, power: int) -> dict[int, Any]:
-        """Return the weight of a row's moves to each other row, with each times a power of its amount."""
-        is_plain = power == 0 or self._by_throws
-        weights: dict[int, Any] = {}
-        for other, add, weight in self._moves(row):
-            weights[other] = weights.get(other, 0) + (weight if is_plain else weight * add**power)
-        return weights
+
+def weights_of(moves: Moves, power: int = 0) -> dict[int, Any]:
+    """Return the weight of all the moves to each row, with each move's times a `power` of its amount."""
+    weights: dict[int, Any] = {}
+    for other, add, weight in moves:
+        weights[other] = weights.get(other, 0) + (weight * add**power if power else weight)
+    return weights
 
 
 def _forward_sums(table: Transitions, starts: tuple[int, ...], by_throws: bool) -> _PathSums:

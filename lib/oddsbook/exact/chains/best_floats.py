@@ -79,6 +79,7 @@ class FloatBestPlay(BestPlay):
         return self._gains + np.where(part.inner < 0, self._values[part.targets], 0)
 
     def _guess(self, sweeps: tuple[Array, Array]) -> None:
+        """Pick a likely policy. The `sweeps` are the part's loops, as `guess` takes them."""
         part = self._part
         moves = part.starts, part.inner, self._chances, self._known_worths()
         values = np.zeros(len(part.rows) + 1)  # The last stays 0, for the moves that leave the part.

@@ -10,7 +10,7 @@ from itertools import accumulate, chain
 from flint import fmpq
 
 from oddsbook.exact.chains.best_play import BestPlay, guess
-from oddsbook.exact.chains.solve import FRACTIONS, Equation, Work, metered, solve
+from oddsbook.exact.chains.solve import FRACTIONS, Equation, Work, for_flint, metered, solve
 
 _BEST = {1: max, -1: min}
 _CLOSE_ENOUGH = 1e-4  # For the guess. A policy that is not yet the best costs one more exact solve.
@@ -24,7 +24,7 @@ class ExactBestPlay(BestPlay):
 
     def solve(self) -> None:
         if self._live.has_stakes:
-            self._live = replace(self._live, adds=list(map(FRACTIONS.number, self._live.adds)))
+            self._live = replace(self._live, adds=list(map(for_flint, self._live.adds)))
         table = self._live
         wanted = self._endings or ()
         self._values = {ending: fmpq(1 if ending in wanted else 0) for ending in table.endings}
@@ -51,8 +51,7 @@ class ExactBestPlay(BestPlay):
     def _guess(self) -> None:
         table = self._live
         chances = [weight / die.total for die in table.dice for weight in die.values()]
-        gains = list(map(float, table.adds)) if self._endings is None else [0.0] * len(chances)
-        moves = list(table.starts), list(table.targets), chances, gains
+        moves = list(table.starts), list(table.targets), chances, list(map(float, table.adds))
         loops = list(chain.from_iterable(self._loops)), [0, *accumulate(map(len, self._loops))]
         values = [0.0] * table.size
         for ending in self._endings or ():
@@ -65,7 +64,7 @@ class ExactBestPlay(BestPlay):
         for row in part:
             if self._sides[row]:
                 move = self.played(self.picks[row])
-                self._values[row] = self._values[self._live.targets[move]] + FRACTIONS.number(self.gain(move))
+                self._values[row] = self._values[self._live.targets[move]] + self._live.adds[move]
 
     def _equation(self, row: int) -> Equation:
         table = self._live
@@ -74,9 +73,9 @@ class ExactBestPlay(BestPlay):
         for thrown, weight in enumerate(table.dice[row].values(), table.starts[row]):
             move = self.played(thrown)
             target = table.targets[move]
-            gain += weight * self.gain(move)
+            gain += weight * table.adds[move]
             weights[target] = weights.get(target, 0) + weight
-        return FRACTIONS.number(gain), weights, table.dice[row].total
+        return gain, weights, table.dice[row].total
 
     def _improve(self, part: list[int], side: int, risky: set[int]) -> bool:
         changed = False

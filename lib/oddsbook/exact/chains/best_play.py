@@ -67,7 +67,8 @@ class BestPlay(ABC):
     def __init__(
         self, table: Transitions, start: int, endings: frozenset[int] | None, minimise: bool
     ) -> None:
-        self.table = table
+        self.gains = table.adds if endings is None else bytearray(len(table.adds))
+        """What each move adds toward the goal. Toward a chance that is 0, which takes only a byte."""
         self.start = start
         self.picks: MutableSequence[int] = table.starts[:-1]
         self._endings = endings
@@ -75,7 +76,8 @@ class BestPlay(ABC):
         self._two_sided = -1 in table.sides
         # 1 where the chooser wants a high value, -1 a low one, and 0 for a throw or an ending.
         self._sides = array("b", [self._sign * side for side in table.sides] + [0] * len(table.tags))
-        self._live = table  # The table, less the options after which the game may never stop.
+        # The table with gains for amounts, and less the options after which the game may never stop.
+        self._live = replace(table, adds=self.gains)
         self._loops = table.loops_from(start)
         if closed := table.closed(self._loops):
             self._live = self._without_dead_ends(table.dead_end(closed[0]))
@@ -85,7 +87,8 @@ class BestPlay(ABC):
         """Turn each option after which the game may never stop into one that waits, and so is never taken."""
         if self._two_sided:
             raise OddsbookError(f"this game may never stop: {dead_end}.")
-        table, endings = self.table, set(self.table.endings)
+        table = self._live
+        endings = set(table.endings)
         rows = [*endings, *range(len(table.states))]
         # An ending is taken to lead to itself.
         safe = surely_reaching(endings, rows, lambda row: table.onward(row) or [row], self._sides)
@@ -110,17 +113,13 @@ class BestPlay(ABC):
 
     @abstractmethod
     def _evaluate(self, part: list[int], risky: set[int]) -> None:
-        """Find the values of the part's rows under the policy."""
+        """Find the values of the part's rows under the policy. Only in `risky` could play stay for ever."""
 
     @abstractmethod
     def _improve(self, part: list[int], side: int, risky: set[int]) -> bool:
         """Change the choices that `side` can better, and say whether there were any."""
 
     # Policy iteration
-
-    def gain(self, move: int) -> Any:
-        """Return what a move adds toward the goal."""
-        return self.table.adds[move] if self._endings is None else 0
 
     def played(self, move: int) -> int:
         """Return the move that a move comes to, once the policy has made any choices that it leads to."""
@@ -134,6 +133,7 @@ class BestPlay(ABC):
         table = self._live
         risky = trap(suspects, table.onward, self._sides)  # Only in these rows could play go on for ever.
         stuck = self._stuck(risky)
+        # Where the guess never stops, it is mended by the shortest way out.
         for row, target in ways_to(lambda target: target not in stuck, stuck, table.onward).items():
             self.picks[row] = table.targets.index(target, table.starts[row])
         self._evaluate(part, risky)
@@ -162,11 +162,10 @@ class BestPlay(ABC):
     def _worths(self, row: int) -> list[Any]:
         """Return what each move of a row is worth."""
         table, values = self._live, self._values
-        counts_adds = self._endings is None
         worths = []
         for move in range(table.starts[row], table.starts[row + 1]):
             worth = values[table.targets[move]]
-            worths.append(worth + table.adds[move] if counts_adds and table.adds[move] else worth)
+            worths.append(worth + table.adds[move] if table.adds[move] else worth)
         return worths
 
     def _played_targets(self, row: int) -> Iterable[int]:
@@ -183,6 +182,7 @@ class BestPlay(ABC):
         return risky - ways_to(lambda target: target not in risky, risky, self._played_targets).keys()
 
     def _endless(self, rows: set[int], side: int) -> OddsbookError:
+        """Return the error for a game in which `side` would stay among these rows for ever."""
         state = quoted(self._live.states[min(rows)])
         if self._two_sided:
             who = "player" if side == self._sign else "opponent"

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from flint import arb
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import shortest_path
 
 from oddsbook.errors import OddsbookError, OutOfReach, quoted, whole
-from oddsbook.exact.chains.absorbing import Goal
+from oddsbook.exact.chains.absorbing import Goal, Summary
 from oddsbook.exact.chains.balls import Array
 from oddsbook.exact.chains.floats import FloatChain, Part, beyond_floats
 from oddsbook.exact.constructors import die
@@ -36,20 +35,23 @@ _THROWS = Goal(counts_throws=True)
 
 
 class Stepper:
-    """Moves the chances of some `rows` on by one throw.
+    """Moves the chances on by one throw, in a game from the row `start`, for up to so many `throws`.
 
-    Its `places` are those rows, and then all else that they lead to. What arrives there is moved no further.
+    Its `places` are first the rows that are thrown from, `rows` in number, and then all else that they lead
+    to. What arrives there is moved no further.
     """
 
-    def __init__(self, table: Transitions, rows: list[int]) -> None:
-        part = Part(table, rows)
-        leaves = part.inner < 0
-        outside, places = np.unique(part.targets[leaves], return_inverse=True)
-        arrives = part.inner.copy()
-        arrives[leaves] = len(rows) + places
-        self.places: list[int] = [*rows, *outside.tolist()]
+    def __init__(self, table: Transitions, start: int, throws: float = math.inf) -> None:
+        distances = table.reached_from(start, throws=throws)
+        self.shortest_game = next((distance for row, distance in distances.items() if row < 0), 0)
+        rows = [row for row, distance in distances.items() if row >= 0 and distance < throws]
         self.rows = len(rows)
+        self.places = [*rows, *distances.keys() - rows]
         size = len(self.places)
+        place_of = np.zeros(table.size, int)
+        place_of[self.places] = np.arange(size)
+        part = Part(table, rows)
+        arrives = place_of[part.targets]
         self.matrix = csr_matrix((part.chances.middle.astype(float), (arrives, part.origin)), (size, size))
         self.most_throws = MAX_FLOAT_STEPPING // (self.matrix.nnz + size + _COST_OF_A_THROW)
         widest = np.diff(part.starts).max()
@@ -67,12 +69,12 @@ class Stepper:
             self.check(throws if done > self.rows + 2 else done)
             now = self.matrix @ now
             sums += now
-        now[self.rows :] = sums[self.rows :]
+        now[self.rows :] = sums[self.rows :]  # A game that is over stays at its ending.
         return now, sums, float(self.errors @ sums) + EPSILON * min(throws, self.most_throws)
 
     def first(self) -> Array:
         """Return the chances before any throw, when play stands in the first row."""
-        return np.eye(1, self.matrix.shape[0])[0]
+        return np.eye(1, len(self.places))[0]
 
     def check(self, throws: int) -> None:
         """Refuse to follow play for so many throws."""
@@ -88,12 +90,12 @@ def after_throws(table: Transitions, start: int, throws: int) -> dict[int, arb]:
     """Return the chance of each row and ending after so many throws."""
     if not throws:
         return {start: arb(1)}
-    stepper = Stepper(table, [row for row in table.reached_from(start, throws=throws - 1) if row >= 0])
+    stepper = Stepper(table, start, throws)
     chances, _, error = stepper.walk(throws)
     return {stepper.places[place]: arb(chances[place], error) for place in np.flatnonzero(chances)}
 
 
-class FloatThrows:
+class FloatThrows(Summary):
     """The number of throws in a game, in floats. It answers the questions that a `Distribution` does.
 
     `error` bounds the relative error of the mean. The chances come from following play throw by throw. Once
@@ -101,13 +103,14 @@ class FloatThrows:
     endless tail is a geometric series.
     """
 
+    _chain: FloatChain
+
     def __init__(
         self, chain: FloatChain, start: int, exact: Callable[[], Distribution] | None = None
     ) -> None:
         """`exact` gives the same throws in fractions, for a quantile that is too close to call."""
+        super().__init__(chain, start, _THROWS)
         self._exact = exact
-        self._chain = chain
-        self._start = start
         self._ends = [0.0]  # For each throw, the chance of stopping with it.
         self._left = [1.0]  # For each throw, the chance of going on after it.
         self._rounding = 0.0  # The most chance that rounding has misplaced so far.
@@ -119,31 +122,14 @@ class FloatThrows:
 
     # Summaries
 
-    def mean(self) -> float:
-        """Return the mean."""
-        return self._chain.mean(self._start, _THROWS)
-
     @property
     def error(self) -> float:
         """A bound on the relative error of the mean."""
         return float(self._chain.moment(1, self._start, _THROWS).rad()) / self.mean() + EPSILON
 
-    def var(self) -> float:
-        """Return the variance."""
-        return self._chain.var(self._start, _THROWS)
-
-    def std(self) -> float:
-        """Return the standard deviation."""
-        return self._chain.std(self._start, _THROWS)
-
     def min(self) -> int:
         """Return the length of the shortest game, which is exact."""
-        return self._shortest
-
-    @cached_property
-    def _shortest(self) -> int:
-        # A chance too small for a float is still stored, and is still a step.
-        return int(shortest_path(self._stepper.matrix.T, unweighted=True, indices=0)[len(self._rows) :].min())
+        return self._stepper.shortest_game
 
     def quantile(self, share: float | Fraction) -> int:
         """Return the fewest throws within which at least `share` of the games stop."""
@@ -230,12 +216,8 @@ class FloatThrows:
     # Following play
 
     @cached_property
-    def _rows(self) -> list[int]:
-        return [row for row in self._chain.table.reached_from(self._start) if row >= 0]
-
-    @cached_property
     def _stepper(self) -> Stepper:
-        return Stepper(self._chain.table, self._rows)
+        return Stepper(self._chain.table, self._start)
 
     @cached_property
     def _now(self) -> Array:
@@ -251,10 +233,10 @@ class FloatThrows:
             if rounding > self._chain.tolerance / 2:
                 raise beyond_floats()
             self._rounding = rounding
-            going = slice(len(self._rows))
-            self._ends.append(float(after[going.stop :].sum()))
-            self._left.append(min(float(after[going].sum()), self._left[-1]))
-            self._look_for_the_tail(self._now[going], after[going])
+            rows = self._stepper.rows
+            self._ends.append(float(after[rows:].sum()))
+            self._left.append(min(float(after[:rows].sum()), self._left[-1]))
+            self._look_for_the_tail(self._now[:rows], after[:rows])
             self._now = after
 
     def _look_for_the_tail(self, before: Array, after: Array) -> None:
@@ -276,7 +258,7 @@ class FloatThrows:
     @cached_property
     def _longest(self) -> float:
         """The mean number of throws from the row where it is highest."""
-        return float(self._chain.sums(_THROWS).solved(1).middle[self._rows].max())
+        return float(self._chain.sums(_THROWS).solved(1).middle[self._stepper.places].max())
 
     def _beyond(self, turn: int) -> float:
         """Return the chance of more than `turn` throws."""

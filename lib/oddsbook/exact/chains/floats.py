@@ -3,8 +3,7 @@
 The rows are solved in parts, each of some components and after those that it leads to.
 """
 
-from collections.abc import Callable
-from fractions import Fraction
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cache, cached_property, partial
 from itertools import chain
 
@@ -15,7 +14,6 @@ from oddsbook._support.progress import Progress
 from oddsbook.errors import OutOfReach
 from oddsbook.exact.chains.absorbing import Chain, Goal
 from oddsbook.exact.chains.balls import LONG, Array, Balls, Equations
-from oddsbook.exact.generating_function import to_fmpq
 from oddsbook.limits import MAX_FLOAT_ERROR
 from oddsbook.model.description import Throw
 from oddsbook.model.graph import batched
@@ -60,15 +58,10 @@ class Part:
     @cached_property
     def chances(self) -> Balls:
         """The chance of each move, from its row."""
-        dice = list(map(self._table.dice.__getitem__, self.rows.tolist()))
-        # Equal dice are one object, so the chances of each kind are worked out once, and laid end to end.
-        _, first_of_kind, kind_of_row = np.unique(list(map(id, dice)), return_index=True, return_inverse=True)
-        shares = [_shares(dice[first]) for first in first_of_kind]
-        kind_starts = np.cumsum([0, *map(len, shares)])
-        faces = np.arange(len(self.origin)) - self.starts[self.origin]
-        return Balls.rounded(np.concatenate(shares), roundings=3)[
-            kind_starts[kind_of_row[self.origin]] + faces
-        ]
+        dice = [self._table.dice[row] for row in self.rows.tolist()]
+        kinds = dict(zip(map(id, dice), dice, strict=True))  # Equal dice are one object.
+        shares = {kind: _shares(die) for kind, die in kinds.items()}
+        return Balls.rounded(np.concatenate([shares[id(die)] for die in dice]), roundings=3)
 
     @cached_property
     def adds(self) -> Balls:
@@ -95,73 +88,35 @@ def _shares(die: Throw) -> Array:
     return np.array([weight >> surplus for weight in die.values()], LONG) / LONG(die.total >> surplus)
 
 
+def _each_part(table: Transitions, parts: list[Array]) -> Iterator[Part]:
+    """Yield the parts for the caller to solve, and show how far it has come."""
+    with Progress(sum(map(len, parts)), "Solving", "states") as progress:
+        for rows in parts:
+            yield Part(table, rows)
+            progress.update(len(rows))
+
+
 class FloatChain(Chain):
-    """A chain that is solved in floats. An answer whose error may pass the `tolerance` is refused."""
+    """A chain that is solved in floats. An answer whose error may pass the `tolerance` is refused.
+
+    `parts` has the rows from which play is known to stop, in the order for solving them.
+    """
 
     def __init__(self, table: Transitions, tolerance: float = MAX_FLOAT_ERROR) -> None:
         super().__init__(table)
         self.tolerance = tolerance
         self.parts: list[Array] = []
-        self.sums = cache(self._plain_sums)
-        self._centred_sums = cache(self._sums_about_the_mean)
+        self.sums = cache(partial(_BallSums, self))
 
     def _admit(self, loops: list[list[int]]) -> None:
         self.parts += [np.fromiter(chain(*batch), int) for batch in batched(loops, PART_ROWS)]
         super()._admit(loops)
 
-    def answer(self, number: arb) -> float:
-        middle = float(number.mid())
-        if not (number.is_finite() and number.rad() < self.tolerance * max(abs(middle), 1)):
-            raise beyond_floats()
-        return middle
-
     def moment(self, power: int, start: int, goal: Goal) -> arb:
         return self.sums(goal).solved(power).ball(start)
 
-    def weight(self, number: arb) -> float:
-        return min(max(self.answer(number), 0.0), 1.0)
-
-    def chance(self, start: int, endings: frozenset[int]) -> float:
-        return self.weight(self.moment(0, start, Goal(endings)))
-
-    def var(self, start: int, goal: Goal) -> float:
-        return self.answer(self._variance(start, goal))
-
-    def std(self, start: int, goal: Goal) -> float:
-        """Return the standard deviation, whose error near 0 is far larger than that of the variance."""
-        return self.answer(self._variance(start, goal).sqrt())
-
-    def _variance(self, start: int, goal: Goal) -> arb:
-        centred = self._centred_sums(goal)
-        chance, first, second = (centred.solved(power).ball(start) for power in range(3))
-        mean = first / chance
-        return (second / chance - mean * mean).nonnegative_part()
-
-    def _plain_sums(self, goal: Goal) -> "_BallSums":
-        return _BallSums(self, goal, partial(_amounts, goal))
-
-    def _sums_about_the_mean(self, goal: Goal) -> "_BallSums":
-        """Return the sums for a total that is shifted to lie near 0, so that its variance does not cancel.
-
-        Each move adds its amount and the change that it makes to the mean still to come. Over a game those
-        changes add up to a constant. The means are rounded to whole numbers, so the changes are exact.
-        """
-        plain = self.sums(goal)
-
-        def means(rows: Array) -> Array:
-            chances, firsts = (plain.solved(power).middle[rows] for power in range(2))
-            return np.rint(np.divide(firsts, chances, out=np.zeros_like(firsts), where=chances > 0))
-
-        def amounts(part: Part) -> Balls:
-            after, before = means(part.targets), means(part.rows)[part.origin]
-            if not max(abs(after).max(), abs(before).max()) <= _EXACTLY_ADDED:
-                raise beyond_floats()
-            return _amounts(goal, part) + Balls(after - before)
-
-        return _BallSums(self, goal, amounts)
-
-    def number(self, value: Fraction | int) -> arb:
-        return arb(to_fmpq(value))
+    def variance(self, start: int, goal: Goal) -> arb:
+        return super().variance(start, goal._replace(is_centred=True)).nonnegative_part()
 
     def home_of(self, closed: list[int]) -> int:
         """Return a row that play comes to often. Returns to a rare one would take too long for floats."""
@@ -169,42 +124,55 @@ class FloatChain(Chain):
         fading = part.equations(part.chances.middle * (1 - 1e-8), forward=True)
         return closed[np.argmax(fading.roughly(np.ones(len(closed))))]
 
+    @np.errstate(all="ignore")
     def arrivals(self, starts: tuple[int, ...]) -> dict[int, arb]:
-        arrivals = self._all_arrivals(starts)
-        return {row: arrivals.ball(row) for row in self.table.reached_from(*starts)}
-
-    def _all_arrivals(self, starts: tuple[int, ...]) -> Balls:
         arrivals = Balls(np.zeros(self.table.size, LONG))
         arrivals.middle[list(starts)] = 1
-        with np.errstate(all="ignore"), Progress(sum(map(len, self.parts)), "Solving", "states") as progress:
-            for rows in reversed(self.parts):
-                part = Part(self.table, rows)
-                arrivals[rows] = part.equations(part.chances.middle, forward=True).solve(arrivals[rows])
-                leaves = part.inner < 0
-                leaving = arrivals[rows][part.origin[leaves]] * part.chances[leaves]
-                targets, places = np.unique(part.targets[leaves], return_inverse=True)
-                arrivals[targets] += leaving.summed(places, len(targets))
-                progress.update(len(rows))
-        return arrivals
+        for part in _each_part(self.table, self.parts[::-1]):
+            own = part.equations(part.chances.middle, forward=True).solve(arrivals[part.rows])
+            arrivals[part.rows] = own
+            leaves = part.inner < 0
+            leaving = own[part.origin[leaves]] * part.chances[leaves]
+            targets, places = np.unique(part.targets[leaves], return_inverse=True)
+            arrivals[targets] += leaving.summed(places, len(targets))
+        return {row: arrivals.ball(row) for row in self.table.reached_from(*starts)}
+
+    def answer(self, number: arb | int) -> float:
+        ball = arb(number)
+        middle = float(ball.mid())
+        if not (ball.is_finite() and ball.rad() < self.tolerance * max(abs(middle), 1)):
+            raise beyond_floats()
+        return middle
+
+    def root(self, number: arb) -> float:
+        """Near 0 the error of a root is far larger than that of its square, so it is bounded anew."""
+        return self.answer(number.sqrt())
+
+    def chances(self, numbers: Mapping[Hashable, arb]) -> dict[Hashable, float]:
+        return {key: _clipped(self.answer(number)) for key, number in numbers.items()}
+
+    def chance(self, start: int, endings: frozenset[int]) -> float:
+        return _clipped(super().chance(start, endings))
 
 
-def _amounts(goal: Goal, part: Part) -> Balls:
-    return Balls(np.ones(len(part.moves), LONG)) if goal.counts_throws else part.adds
+def _clipped(chance: float) -> float:
+    return min(max(chance, 0.0), 1.0)
 
 
 class _BallSums:
     """For each row, the sum of `chance * total**power` over the paths to the endings of a goal."""
 
-    def __init__(self, chain: FloatChain, goal: Goal, amounts: Callable[[Part], Balls]) -> None:
+    def __init__(self, chain: FloatChain, goal: Goal) -> None:
         self._chain = chain
-        self._endings = goal.endings
-        self._amounts = amounts
+        self._goal = goal
         # For each power: the sums, and how many parts they cover.
         self._solved: dict[int, tuple[Balls, int]] = {}
 
+    @np.errstate(all="ignore")
     def solved(self, power: int) -> Balls:
         """Return the sums for one power, for all the parts of the chain. The endings stand last."""
         table, parts = self._chain.table, self._chain.parts
+        endings = self._goal.endings
         old, done = self._solved.get(power, (None, 0))
         if old is not None and done == len(parts):
             return old
@@ -213,29 +181,36 @@ class _BallSums:
             rows = np.concatenate(parts[:done])
             sums[rows] = old[rows]
         if power == 0:
-            sums.middle[slice(None) if self._endings is None else list(self._endings)] = 1
-        if power > 0 or self._endings is not None:
-            self._solve(power, sums, parts[done:])
+            sums.middle[slice(None) if endings is None else list(endings)] = 1
+        if power > 0 or endings is not None:
+            lower_sums = [self.solved(lower) for lower in range(power)]
+            for part in _each_part(table, parts[done:]):
+                worths = self._known_worths(part, sums, lower_sums)
+                given = (part.chances * worths).summed(part.origin, len(part.rows))
+                sums[part.rows] = part.equations(part.chances.middle).solve(given)
         self._solved[power] = sums, len(parts)
         return sums
-
-    def _solve(self, power: int, sums: Balls, parts: list[Array]) -> None:
-        lower_sums = [self.solved(lower) for lower in range(power)]
-        with np.errstate(all="ignore"), Progress(sum(map(len, parts)), "Solving", "states") as progress:
-            for rows in parts:
-                part = Part(self._chain.table, rows)
-                worths = self._known_worths(part, sums, lower_sums)
-                given = (part.chances * worths).summed(part.origin, len(rows))
-                sums[rows] = part.equations(part.chances.middle).solve(given)
-                progress.update(len(rows))
 
     def _known_worths(self, part: Part, sums: Balls, lower_sums: list[Balls]) -> Balls:
         """Return what each move is worth while the part's own sums are still 0, by the binomial theorem."""
         if not lower_sums:
             return sums[part.targets]
-        amounts = self._amounts(part)
+        amounts = Balls(np.ones(len(part.moves), LONG)) if self._goal.counts_throws else part.adds
+        if self._goal.is_centred:
+            # Each move also adds the change that it makes to the mean still to come. Over a game those
+            # changes add up to a constant, which leaves the total near 0: its variance does not cancel.
+            amounts += Balls(self._whole_means(part.targets) - self._whole_means(part.rows)[part.origin])
         gained = amounts * lower_sums[0][part.targets]
         if len(lower_sums) == 2:
             first = lower_sums[1][part.targets]
             gained = amounts * (gained + first + first)
         return gained + sums[part.targets]
+
+    def _whole_means(self, rows: Array) -> Array:
+        """Return the mean total from each row, rounded to a whole number so that differences are exact."""
+        plain = self._chain.sums(self._goal._replace(is_centred=False))
+        chances, firsts = (plain.solved(power).middle[rows] for power in range(2))
+        means = np.rint(np.divide(firsts, chances, out=np.zeros_like(firsts), where=chances > 0))
+        if not abs(means).max() <= _EXACTLY_ADDED:
+            raise beyond_floats()
+        return means

@@ -25,6 +25,11 @@ Equation = tuple[Any, dict[int, Any], Any]
 Values = MutableMapping[int, Any]
 
 
+def for_flint(value: Any) -> Any:
+    """Return an amount or a weight as something that any field's numbers add to. A `Fraction` is not."""
+    return to_fmpq(value) if isinstance(value, Fraction) else value
+
+
 class Field:
     """The numbers to solve in. These are the fractions; a subclass may bring others."""
 
@@ -33,16 +38,12 @@ class Field:
     way_round = "Use floats, with exact=False, or simulate the rule or its cut(n)."
     """The advice that goes with a refusal for size."""
 
-    def number(self, value: Any) -> Any:
-        """Return a whole number, a `Fraction` or a weight as something that adds to these numbers."""
-        return to_fmpq(value) if isinstance(value, Fraction) else value
-
     def answer(self, value: Any) -> Any:
         """Return a number as the user gets it."""
         return to_fraction(self.zero + value)
 
     def weight(self, value: Any) -> Any:
-        """Return a chance as the weight of an outcome."""
+        """Return a chance as the weight of an outcome, among others that add up to 1."""
         return self.answer(value)
 
     def seconds_to_add(self, value: Any) -> float:
@@ -94,7 +95,10 @@ class Work:
 
 
 def metered(loops: list[list[int]], values: Values, sums: float, work: Work) -> Iterator[list[int]]:
-    """Yield the components to be solved, and count the work as each row's `sums` of numbers so long."""
+    """Yield the components for the caller to solve into `values`, and count the work that this takes.
+
+    Each row is taken to cost so many `sums` of numbers as long as the latest value.
+    """
     to_come = sum(map(len, loops))
     for batch in batched(loops, _ROWS_BETWEEN_COUNTS):
         yield from batch

@@ -8,9 +8,9 @@ shape of loop has a method of its own.
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Iterable
 from functools import cached_property, reduce
-from typing import NamedTuple
+from itertools import chain
 
 from flint import fmpq_mat, fmpq_poly, fmpz, fmpz_mat, fmpz_poly, nmod_mat
 
@@ -21,117 +21,96 @@ from oddsbook.exact.power_series import inflate, lcm
 from oddsbook.model.transitions import Transitions
 
 Edge = tuple[int, int, int, int]
-"""A move: from, to, amount added, weight."""
+"""A move within a stage: the place that it leaves, the place that it comes to, its amount and its weight."""
 
 Visits = dict[int, Law]
-"""For some states of a loop, the generating function of the total over all arrivals there."""
+"""For some places of a stage, the generating function of the total over all arrivals there."""
 
 _END = -1  # Stands for all the endings that are wanted.
 
 
-class _Stage(NamedTuple):
-    """One component: its `rows`, the `loop` among them, and the `exits` that can lead to a wanted ending.
-
-    An edge starts from a place in `rows`. It ends at such a place in the loop, and at a row in an exit.
-    """
-
-    rows: list[int]
-    loop: "Loop"
-    exits: list[Edge]
-
-
-def whole_law(table: Transitions, endings: Container[int]) -> Law:
+def whole_law(table: Transitions, endings: Iterable[int]) -> Law:
     """Return the law of the total over the games that stop at one of `endings`."""
     stages = _stages(table, endings)
     _check_cost(stages)
     arriving: defaultdict[int, list[Law]] = defaultdict(list, {0: [UNIT]})
-    for rows, loop, exits in stages:
-        entries = {place: total(arriving.pop(row)) for place, row in enumerate(rows) if row in arriving}
-        visits, divided = loop.solve(entries, {edge[0] for edge in exits})
-        for target, ways in _by_target(exits).items():
-            leaving = total(visits[place] * Law.of(adds, loop.scale) for place, adds in ways.items())
+    for stage in stages:
+        entries = {place: total(arriving.pop(row)) for row, place in stage.places.items() if row in arriving}
+        visits, divided = stage.solve(entries)
+        for target, ways in stage.exits.items():
+            leaving = total(visits[place] * Law.of(adds, stage.scale) for place, adds in ways.items())
             arriving[target].append(divided(leaving))
     law = total(arriving[_END])
     return law.scaled(1 / law.mass)
 
 
-def has_finite_total(table: Transitions, endings: Container[int]) -> bool:
+def has_finite_total(table: Transitions, endings: Iterable[int]) -> bool:
     """Say whether every loop on the way to one of `endings` adds 0 in all."""
-    return all(stage.loop.adds_nothing for stage in _stages(table, endings))
+    return all(stage.levels for stage in _stages(table, endings))
 
 
-def _stages(table: Transitions, endings: Container[int]) -> list[_Stage]:
+def _stages(table: Transitions, endings: Iterable[int]) -> list["_Stage"]:
     """Return each component that can lead to one of `endings`, before those that it leads to."""
-    useful = {ending for ending in table.endings if ending in endings}
+    useful = set(endings)
     stages = []
     for rows in reversed(table.components):
-        places = {row: place for place, row in enumerate(rows)}
-        scale = math.lcm(*(table.dice[row].total for row in rows))
-        inner, exits = [], []
-        for row, place in places.items():
-            factor = scale // table.dice[row].total
-            for target, add, weight in table.moves(row):
-                if target in places:
-                    inner.append((place, places[target], add, weight * factor))
-                elif target in useful:
-                    exits.append((place, _END if target < 0 else target, add, weight * factor))
-        if exits:
+        stage = _Stage(table, rows, useful)
+        if stage.exits:
             useful.update(rows)
-            stages.append(_Stage(rows, Loop(len(rows), inner, scale), exits))
+            stages.append(stage)
     return stages[::-1]
 
 
-def _by_target(exits: list[Edge]) -> dict[int, dict[int, dict[int, int]]]:
-    """Return, for each target and each place that leads there, the weight of each amount."""
-    grouped: dict[int, dict[int, dict[int, int]]] = defaultdict(dict)
-    for place, target, add, weight in exits:
-        adds = grouped[target].setdefault(place, {})
-        adds[add] = adds.get(add, 0) + weight
-    return grouped
-
-
-def _check_cost(stages: list[_Stage]) -> None:
+def _check_cost(stages: list["_Stage"]) -> None:
     """Follow the total's range and its fractions' length through the stages, and refuse a large one."""
-    reach = {0: (0, 0, 0.0)}  # The lowest total, the highest, and the bits on arrival at a row.
+    # For each way of arriving at a row: the lowest total, the highest, and the bits of a chance.
+    arriving = defaultdict(list, {0: [(0, 0, 0.0)]})
     seconds = 0.0
-    for rows, loop, exits in stages:
-        entries = [reach.pop(row) for row in rows if row in reach]
-        lows, highs, lengths = zip(*entries, strict=True)
+    for stage in stages:
+        entries = [arriving.pop(row) for row in stage.places if row in arriving]
+        lows, highs, lengths = zip(*chain(*entries), strict=True)
         low, high, bits = min(lows), max(highs), max(lengths)
-        seconds += loop.seconds(len(entries), high - low, bits)
-        high += loop.degree
-        bits += len(rows) * math.log2(loop.scale)
+        seconds += stage.seconds(len(entries), high - low, bits)
+        high += stage.degree
+        bits += stage.size * math.log2(stage.scale)
         check_size(high - low, bits)
-        seconds += len({edge[:2] for edge in exits}) * timings.passing_on(high - low + 1, bits)
+        seconds += sum(map(len, stage.exits.values())) * timings.passing_on(high - low + 1, bits)
         check_work(seconds, "the whole distribution of this rule is too large")
-        for _, target, add, _ in exits:
-            lowest, highest, longest = reach.get(target, (low + add, high + add, bits))
-            reach[target] = min(lowest, low + add), max(highest, high + add), max(longest, bits)
+        for target, ways in stage.exits.items():
+            for adds in ways.values():
+                arriving[target].append((low + min(adds), high + max(adds), bits))
 
 
-class Loop:
-    """A strongly connected set of `size` states, whose moves have chances `weight / scale`.
+class _Stage:
+    """One strongly connected set of rows, each at its place from 0 up. Moves have chances `weight / scale`.
 
     The generating functions of its visits are the solution of `visits = entries + visits * Q(z)`.
     """
 
-    def __init__(self, size: int, edges: list[Edge], scale: int) -> None:
-        self._size = size
-        self._edges = edges
-        self.scale = scale
-        self._levels = _levels(size, edges) if size > 1 else None
-        adds = {add for _, _, add, _ in edges}
+    def __init__(self, table: Transitions, rows: list[int], useful: set[int]) -> None:
+        """A move out of the stage counts only if its target is `useful`."""
+        self.size = len(rows)
+        self.places = {row: place for place, row in enumerate(rows)}
+        self.scale = math.lcm(*(table.dice[row].total for row in rows))
+        self.exits: dict[int, dict[int, dict[int, int]]] = defaultdict(dict)
+        """For each target, and each place that leads there, the weight of each amount."""
+        self._edges: list[Edge] = []
+        for place, row in enumerate(rows):
+            factor = self.scale // table.dice[row].total
+            for target, add, weight in table.moves(row):
+                if target in self.places:
+                    self._edges.append((place, self.places[target], add, weight * factor))
+                elif target in useful:
+                    weights = self.exits[_END if target < 0 else target].setdefault(place, {})
+                    weights[add] = weights.get(add, 0) + weight * factor
+        self.levels = _levels(self.size, self._edges)
+        adds = {add for _, _, add, _ in self._edges}
         self._step = adds.pop() if len(adds) == 1 else 0  # What every move adds, if they all add the same.
-
-    @property
-    def adds_nothing(self) -> bool:
-        """Whether every way round adds 0 in all."""
-        return _levels(self._size, self._edges) is not None
 
     @cached_property
     def _ranges(self) -> list[tuple[int, int]]:
         """The lowest and highest power of z in the equation of each state."""
-        ranges = [(0, 0)] * self._size
+        ranges = [(0, 0)] * self.size
         for _, j, add, _ in self._edges:
             ranges[j] = min(ranges[j][0], add), max(ranges[j][1], add)
         return ranges
@@ -139,36 +118,38 @@ class Loop:
     @property
     def degree(self) -> int:
         """A bound on the degree that this loop adds to a generating function."""
-        if self._levels:
-            return max(self._levels) - min(self._levels)
-        return sum(high - low for low, high in self._ranges) if self._edges else 0
+        if self.levels:
+            return max(self.levels) - min(self.levels)
+        return sum(high - low for low, high in self._ranges)
 
     def seconds(self, entries: int, degree: int, bits: float) -> float:
         """Estimate the time to solve for this many entries, of this degree, with fractions so long."""
-        if self._size == 1:
+        if self.size == 1:
             return 0
-        own_bits = self._size * math.log2(2 * self.scale)
+        own_bits = self.size * math.log2(2 * self.scale)
         bits += own_bits
-        if self._levels:
-            return entries * timings.level_loop(self._size, own_bits, degree, bits)
+        if self.levels:
+            return entries * timings.level_loop(self.size, own_bits, degree, bits)
         if self._step:
-            steps = self._size + degree / abs(self._step)
+            steps = self.size + degree / abs(self._step)
             remainders = min(abs(self._step), degree + 1)
-            return timings.even_loop(self._size, own_bits, steps * remainders, bits)
-        return timings.packed_loop(self._size, (self.degree + degree + 1) * bits)
+            return timings.even_loop(self.size, own_bits, steps * remainders, bits)
+        return timings.packed_loop(self.size, (self.degree + degree + 1) * bits)
 
-    def solve(self, entries: Visits, wanted: set[int]) -> tuple[Visits, Callable[[Law], Law]]:
-        """Return numerators of the visits to the `wanted` states, and a function to do the division.
+    def solve(self, entries: Visits) -> tuple[Visits, Callable[[Law], Law]]:
+        """Return numerators of the visits to the places with exits, and a function to do the division.
 
         Dividing comes last so that numerators are added as plain polynomials, and what can cancel does.
         """
         if not self._edges:
             return entries, lambda law: law
-        if self._size == 1:
+        if self.size == 1:
             stay = total(Law.of({add: weight}, self.scale) for _, _, add, weight in self._edges)
             return entries, lambda law: law / (UNIT - stay)
-        if self._levels:
-            return self._solve_levels(entries, wanted, self._levels), lambda law: law
+        wanted = set(chain(*self.exits.values()))
+        if self.levels:
+            return self._solve_levels(entries, wanted, self.levels), lambda law: law
+        # The endless tails of the entries are taken out, and put back with the division.
         up = reduce(lcm, (law.up for law in entries.values()))
         down = reduce(lcm, (law.down for law in entries.values()))
         finite = {i: law.over(up, down) for i, law in entries.items()}
@@ -179,9 +160,9 @@ class Loop:
 
     def _solve_levels(self, entries: Visits, wanted: set[int], levels: list[int]) -> Visits:
         """Every way round adds 0 in all, so only the number of visits is unknown."""
-        system = fmpq_mat(self._size, self._size)
-        starts = fmpq_mat(self._size, len(entries))
-        for i in range(self._size):
+        system = fmpq_mat(self.size, self.size)
+        starts = fmpq_mat(self.size, len(entries))
+        for i in range(self.size):
             system[i, i] = self.scale
         for i, j, _, weight in self._edges:
             system[j, i] -= weight
@@ -198,7 +179,7 @@ class Loop:
         """Every move adds the same. The denominator is a characteristic polynomial, and the numerators follow
         from playing the loop forward for as many moves as it has states.
         """
-        n = self._size
+        n = self.size
         sign = 1 if self._step > 0 else -1
         step = abs(self._step)
         low, over, polys = _aligned({i: law.stretched(sign) for i, law in entries.items()})
@@ -228,7 +209,7 @@ class Loop:
 
     def _solve_packed(self, entries: Visits, wanted: set[int]) -> tuple[Visits, Law]:
         """Any loop. Put a huge power of two for z, solve in integers, and read coefficients as digits."""
-        n = self._size
+        n = self.size
         lows = [low for low, _ in self._ranges]
         low, over, polys = _aligned(entries)
         norm = sum(abs(c) for poly in polys.values() for c in poly.coeffs())

@@ -1,38 +1,71 @@
-"""What has been worked out about a rule, and the way from its rows and endings back to states and tags."""
+"""What has been worked out about a rule from one start, and the way from that to the user's answers.
 
-from collections.abc import Hashable, Mapping
+A `Reader` calls the rule's `step` and writes its table. A `Chain` solves the table, for means and chances.
+Both speak of numbered rows and endings, and serve every start. The whole distribution of a total is
+`whole_law`'s, and the chances after some throws are a `Walker`'s or, in floats, a `Stepper`'s.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, cached_property, partial
 from typing import Any
 
-from oddsbook.exact.chains.absorbing import Chain, ExactChain
-from oddsbook.exact.chains.long_run import Spread
-from oddsbook.exact.chances import held
+from oddsbook.errors import OutOfReach, needs_numbers
+from oddsbook.exact.chains.absorbing import Chain, ExactChain, Goal, Summary
+from oddsbook.exact.chains.long_run import Spread, Walker
+from oddsbook.exact.chains.totals import Moments, Throws
+from oddsbook.exact.chains.whole_law import has_finite_total, whole_law
+from oddsbook.exact.distribution import Distribution
+from oddsbook.exact.generating_function import Law
 from oddsbook.model.description import Description
 from oddsbook.model.moves import Ended
 from oddsbook.model.reader import Reader
+from oddsbook.model.transitions import Transitions
 from oddsbook.model.variants import shown
+
+Shared = Callable[[bool], tuple[Reader, Any]]
+"""Gives the reader and the chain that all starts share: those for fractions if asked True, or for floats."""
+
+
+def reader_and_chain(rule: Description, exact: bool) -> tuple[Reader, Chain]:
+    """Return a new reader of a rule, and the chain that solves its table: in fractions, or else in floats."""
+    reader = Reader(rule, floats=not exact)
+    if exact:
+        return reader, ExactChain(reader.table)
+    from oddsbook.exact.chains.floats import FloatChain  # Fractions do without NumPy.
+
+    return reader, FloatChain(reader.table)
 
 
 class Workings:
-    """The `reader` with its `table`, and the `chain` that solves it: in fractions, or else in floats.
+    """Makes and keeps the answers for one `start`. They work out no more than they are asked."""
 
-    Rules that differ only in their start share these.
-    """
-
-    def __init__(self, rule: Description, exact: bool) -> None:
-        self.reader = Reader(rule, floats=not exact)
+    def __init__(self, shared: Shared, start: Any, exact: bool) -> None:
+        self.reader, self.chain = shared(exact)
         self.table = self.reader.table
-        if exact:
-            self.chain: Chain = ExactChain(self.table)
-        else:
-            from oddsbook.exact.chains.floats import FloatChain  # Fractions do without NumPy.
-
-            self.chain = FloatChain(self.table)
+        self._shared = shared
+        self._start = start
+        self._exact = exact
+        self._totals: dict[Goal, Any] = {}
 
     def stopping(self, start: Any) -> int:
-        """Return the row of a start, having checked that play from there surely stops."""
+        """Return the row of any start, having checked that play from there surely stops."""
         row = self.reader.read(start)
         self.chain.check_stops(row)
         return row
+
+    def stopping_row(self) -> int:
+        """Return the row of this start, for a question that needs an end."""
+        return self.stopping(self._start)
+
+    @cached_property
+    def machine(self) -> Transitions:
+        """The rows that this start reaches, with itself as row 0. Their weights are numbers."""
+        table = self.table.seen_from(self.stopping_row())
+        if self.table.has_symbols and any(type(die.total) is not int for die in table.dice):
+            raise needs_numbers()
+        return table
 
     def by_state(self, spread: Spread) -> dict[Hashable, Any]:
         """Return the numbers of rows by their states, and then those of endings by `Ended(tag)`."""
@@ -43,11 +76,66 @@ class Workings:
             found[state] = found[state] + spread[row] if state in found else spread[row]
         return found
 
-    def numbers(self, found: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
-        """Return each number as the user gets it."""
-        return {key: self.chain.answer(number) for key, number in found.items()}
+    def after(self, throws: int) -> Spread:
+        """Return the chance of each row and ending after so many throws."""
+        if self._exact:
+            return self._walker.after(throws)
+        from oddsbook.exact.chains.float_throws import after_throws
 
-    def chances(self, found: Mapping[Hashable, Any]) -> Any:
-        """Return chances that add up to 1 as the user gets them: an exact answer, or a dict of floats."""
-        weights = {key: self.chain.weight(chance) for key, chance in found.items()}
-        return held(weights) if isinstance(self.chain, ExactChain) else weights
+        return after_throws(self.table, self.reader.read(self._start, throws), throws)
+
+    @cached_property
+    def _walker(self) -> Walker:
+        return Walker(self.reader, self._start)
+
+    def total(self, goal: Goal) -> Any:
+        """Return the total that a goal is about, as the kind of answer that can hold it."""
+        if goal not in self._totals:
+            self._totals[goal] = self._exact_total(goal) if self._exact else self._float_total(goal)
+        return self._totals[goal]
+
+    def _float_total(self, goal: Goal) -> Any:
+        from oddsbook.exact.chains.float_throws import FloatThrows
+
+        if goal.counts_throws:
+            in_fractions = cache(lambda: Workings(self._shared, self._start, exact=True).total(goal))
+            return FloatThrows(self.chain, self.stopping_row(), in_fractions)
+        refusal = OutOfReach(
+            "in floats a total has only its mean, var and std.", "Leave out exact=False, or simulate."
+        )
+        return Moments(self.chain, self.stopping_row(), goal, refusal)
+
+    def _exact_total(self, goal: Goal) -> Any:
+        if self.table.has_symbols:
+            return Moments(self.chain, self.stopping_row(), goal, needs_numbers())
+
+        def summary() -> Summary:
+            """It waits until it is needed, so that the throws of a short game do not read the whole rule."""
+            return Summary(self.chain, self.stopping_row(), goal)
+
+        law = partial(self._law, goal)
+        moments = (lambda: summary().mean(), lambda: summary().var())
+        if goal.counts_throws:
+            return Throws(law, moments, self._walker.over_within)
+        if self.table.has_stakes:
+            table, parts = self.machine.in_whole_units()
+            if parts > 1:
+                return self._total_of_fractions(goal, table, parts)
+        return Distribution(law, moments)
+
+    def _law(self, goal: Goal) -> Law:
+        """Return the law of a total, in the units of `in_whole_units`."""
+        table, _ = self.machine.in_whole_units()
+        if goal.counts_throws:
+            table = replace(table, adds=[1] * len(table.adds))
+        return whole_law(table, goal.endings or table.endings)
+
+    def _total_of_fractions(self, goal: Goal, table: Transitions, parts: int) -> Any:
+        """A `Chances` can hold it if it is finite. In `table` the amounts are counted in so many `parts`."""
+        try:
+            if not has_finite_total(table, goal.endings or table.endings):
+                advice = f"For single chances, multiply every amount by {parts}, so that all are whole."
+                raise OutOfReach("an endless total of fractions has only its mean, var and std.", advice)
+            return Distribution(self._law(goal)).map(lambda total: Fraction(total, parts))
+        except OutOfReach as refusal:
+            return Moments(self.chain, self.stopping_row(), goal, refusal)
