@@ -58,10 +58,15 @@ class Part:
     @cached_property
     def chances(self) -> Balls:
         """The chance of each move, from its row."""
-        dice = [self._table.dice[row] for row in self.rows.tolist()]
-        kinds = dict(zip(map(id, dice), dice, strict=True))  # Equal dice are one object.
-        shares = {kind: _shares(die) for kind, die in kinds.items()}
-        return Balls.rounded(np.concatenate([shares[id(die)] for die in dice]), roundings=3)
+        dice = list(map(self._table.dice.__getitem__, self.rows.tolist()))
+        # Equal dice are one object, so the chances of each kind are worked out once, and laid end to end.
+        _, first_of_kind, kind_of_row = np.unique(list(map(id, dice)), return_index=True, return_inverse=True)
+        shares = [_shares(dice[first]) for first in first_of_kind]
+        kind_starts = np.cumsum([0, *map(len, shares)])
+        faces = np.arange(len(self.origin)) - self.starts[self.origin]
+        return Balls.rounded(np.concatenate(shares), roundings=3)[
+            kind_starts[kind_of_row[self.origin]] + faces
+        ]
 
     @cached_property
     def adds(self) -> Balls:

@@ -78,7 +78,8 @@ def _check_cost(stages: list["_Stage"]) -> None:
         check_work(seconds, "the whole distribution of this rule is too large")
         for target, ways in stage.exits.items():
             for adds in ways.values():
-                arriving[target].append((low + min(adds), high + max(adds), bits))
+                for add in adds:
+                    arriving[target].append((low + add, high + add, bits))
 
 
 class _Stage:
@@ -103,7 +104,7 @@ class _Stage:
                 elif target in useful:
                     weights = self.exits[_END if target < 0 else target].setdefault(place, {})
                     weights[add] = weights.get(add, 0) + weight * factor
-        self.levels = _levels(self.size, self._edges)
+        self.levels = _levels(self.size, self._edges) if self._edges else [0]
         adds = {add for _, _, add, _ in self._edges}
         self._step = adds.pop() if len(adds) == 1 else 0  # What every move adds, if they all add the same.
 
