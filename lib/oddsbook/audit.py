@@ -23,7 +23,9 @@ from oddsbook.goodness_of_fit import Fit
 
 __all__ = ["Audit"]
 
-RIGHT, SAMPLED, WRONG = "right", "right within sampling error", "wrong"
+RIGHT = "right"
+SAMPLED = "right within sampling error"
+WRONG = "wrong"
 #: Among some twenty fair samples, one p-value below 0.05 is to be expected.
 ALARM = 0.01
 _TESTS = ("equal", "about", "float", "within", "sample")

@@ -76,8 +76,10 @@ def percent(value: Fraction | float, places: int = 2) -> str:
     >>> percent(Fraction(1, 33)), percent(0.00004), percent(Fraction(1, 10**400)), percent(0.9999999)
     ('3.03%', '0.0040%', '1.0e-398%', '>99.99%')
     """
-    share, places = _real(value) * 100, whole(places, "the number of places", 0, 300)
-    size, step = abs(share), Fraction(1, 10**places)
+    share = _real(value) * 100
+    places = whole(places, "the number of places", 0, 300)
+    size = abs(share)
+    step = Fraction(1, 10**places)
     if 0 < size < Fraction(1, 10**4) or size > 10**300:
         return _scientific(share, 2) + "%"
     if 0 < size < 10 * step:

@@ -55,7 +55,8 @@ def read_bytes(source: Source, what: str = "table") -> tuple[bytes, str]:
     name = f"the {what}"
     data: bytes | bytearray | memoryview | str
     if isinstance(source, str | os.PathLike):
-        data, name = _open_and_read(Path(source), what), Path(source).name
+        data = _open_and_read(Path(source), what)
+        name = Path(source).name
     elif isinstance(source, bytes | bytearray | memoryview):
         data = source
     elif hasattr(source, "read"):
@@ -133,7 +134,7 @@ def places(unit: str, numbers: Iterable[int]) -> str:
     if more := len(numbers) - sum(map(len, runs)):
         names.append(f"{more:,} more")
     listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    return f"{unit}{'s' * (len(numbers) > 1)} {listed}"
+    return f"{unit}{'s' if len(numbers) > 1 else ''} {listed}"
 
 
 def account(passed_over: Iterable[str]) -> str:

@@ -72,7 +72,7 @@ def _report(calc: Calculator) -> None:
     if calc.status == "budget":
         print(f"Still running after {calc.budget:,} lines, so stopped at line {calc.line:02d}. R/S goes on.")
     else:
-        print(now + "    (pausing for input)" * calc.waiting)
+        print(f"{now}    (pausing for input)" if calc.waiting else now)
 
 
 def _enter(calc: Calculator, line: Line) -> None:

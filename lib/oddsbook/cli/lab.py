@@ -47,9 +47,11 @@ def copy_notebooks(source: Path, folder: Path) -> tuple[list[str], list[str]]:
     record = folder / _RECORD
     lines = record.read_text(encoding="utf-8", errors="replace").splitlines() if record.exists() else []
     as_copied = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
-    copied, kept = [], []
+    copied = []
+    kept = []
     for original in sorted(source.glob("*.ipynb")):
-        data, copy = original.read_bytes(), folder / original.name
+        data = original.read_bytes()
+        copy = folder / original.name
         present = _digest(copy.read_bytes()) if copy.exists() else None
         if present not in (None, _digest(data), as_copied.get(copy.name)):
             kept.append(copy.name)

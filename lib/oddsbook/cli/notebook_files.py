@@ -87,11 +87,14 @@ def _still(output: NotebookNode) -> list[NotebookNode]:
 
 def starting_words(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """Return the outputs, with the words of each panel as they were before the reader used it."""
-    return [
-        new_output("display_data", start) if (start := output.get("metadata", {}).get(_START)) else output
-        for output in outputs
-        if output.get("metadata", {}).get(_START) != {}  # The pictures of a used panel.
-    ]
+    restored = []
+    for output in outputs:
+        start = output.get("metadata", {}).get(_START)
+        if start is None:
+            restored.append(output)
+        elif start:  # It is empty for the pictures of a used panel.
+            restored.append(new_output("display_data", start))
+    return restored
 
 
 def keep_used_panels(saved: NotebookNode, fresh: NotebookNode) -> None:

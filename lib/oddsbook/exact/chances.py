@@ -148,7 +148,8 @@ class Chances(Odds):
         """Return the chance of `outcome` or less, among numbers, bands, or the members of an `Enum`."""
         return self._beyond(operator.le, outcome)
 
-    pmf, cdf = exactly, at_most
+    pmf = exactly
+    cdf = at_most
 
     def _beyond(self, side: Callable[[Any, Any], bool], end: Any) -> Fraction:
         if not self._scale:
@@ -195,7 +196,8 @@ class Chances(Odds):
 
     def quantile(self, share: float | Fraction) -> Any:
         """Return the lowest number with at least `share` of the chance at or below it; 0.5 is the median."""
-        wanted, weights = as_share(share) * self._total, self._numbers("quantile")
+        wanted = as_share(share) * self._total
+        weights = self._numbers("quantile")
         return list(weights)[bisect_left(list(accumulate(weights.values())), wanted)]
 
     def mode(self) -> Any:
@@ -287,12 +289,13 @@ class Chances(Odds):
 
     def _heading(self) -> str:
         count = len(self._weights)
-        return super()._heading() if self.is_numeric else f"{count:,} outcome{'s' * (count > 1)}"
+        return super()._heading() if self.is_numeric else f"{count:,} outcome{'s' if count > 1 else ''}"
 
     def _rows(self) -> list[tuple[str, Fraction]]:
         """Past a screenful, only the likeliest outcomes have rows of their own."""
         weights = self._weights
-        shown = set(nlargest(ROWS - (len(weights) > ROWS), weights, key=weights.__getitem__))
+        room = ROWS if len(weights) <= ROWS else ROWS - 1
+        shown = set(nlargest(room, weights, key=weights.__getitem__))
         rows = [(label(k), Fraction(weight, self._total)) for k, weight in weights.items() if k in shown]
         rest = 1 - sum(chance for _, chance in rows)
         return [*rows, (f"{len(weights) - len(rows):,} others", Fraction(rest))] if rest else rows
@@ -408,9 +411,12 @@ def _sums(dice: Sequence[tuple[Mapping[Vector, int], int]], zero: Vector) -> Ite
     Each place has a variable of its own, whose power counts up from that place's lowest value.
     """
     ring = fmpz_mpoly_ctx.get(("z", len(zero)))
-    lows, spans, steps = list(zero), list(zero), list(zero)
+    lows = list(zero)
+    spans = list(zero)
+    steps = list(zero)
     factors = []
-    hands, size = 1, 0
+    hands = 1
+    size = 0
     for weights, count in dice:
         columns = list(zip(*weights, strict=True))
         least = list(map(min, columns))

@@ -208,5 +208,6 @@ def contest(x: Odds | int, y: Odds | int) -> tuple[Fraction, Fraction, Fraction]
     lead = _numeric(x) - _numeric(y)
     if isinstance(lead, Chances):  # It may hold fractions, or chances in symbols.
         return lead.chance(lambda k: k > 0), lead.exactly(0), lead.chance(lambda k: k < 0)
-    tie, lose = lead.exactly(0), lead.at_most(-1)
+    tie = lead.exactly(0)
+    lose = lead.at_most(-1)
     return 1 - tie - lose, tie, lose

@@ -94,7 +94,8 @@ class Distribution(Odds):
         """Return the chance of `outcome` or more."""
         return to_fraction(1 - law_of(self).mass_below(self._outcome(outcome)))
 
-    pmf, cdf = exactly, at_most
+    pmf = exactly
+    cdf = at_most
 
     def chance(self, faces: Faces) -> Fraction:
         """Return the chance of an outcome that is among `faces`, or passes that test."""
@@ -161,13 +162,16 @@ class Distribution(Odds):
             if end is None:
                 raise OddsbookError(f"there is no quantile at {wanted}, because that tail is endless.")
             return end
-        law, target = law_of(self), to_fmpq(wanted)
+        law = law_of(self)
+        target = to_fmpq(wanted)
         low = high = math.floor(self.mean())
         step = 1 + math.isqrt(int(self.var())) // 2
         while law.has_below(low, target):
             low, high, step = low - step, low, step + step // 2 + 1
         while not law.has_below(high + 1, target):
-            low, high, step = high, high + step, step + step // 2 + 1
+            low = high
+            high = high + step
+            step = step + step // 2 + 1
         while low < high:  # The module bisect stops at 2**63.
             middle = (low + high) // 2
             low, high = (low, middle) if law.has_below(middle + 1, target) else (middle + 1, high)
@@ -175,7 +179,9 @@ class Distribution(Odds):
 
     def span(self, tail: float | Fraction = 1e-4) -> tuple[int, int]:
         """Return the lowest and highest outcomes; on an endless side, one with at most `tail` beyond it."""
-        low, high, share = self.min(), self.max(), as_fraction(tail, "a tail's share")
+        low = self.min()
+        high = self.max()
+        share = as_fraction(tail, "a tail's share")
         return (
             self.quantile(share) if low is None else low,
             self.quantile(1 - share) if high is None else high,
@@ -280,7 +286,8 @@ class Distribution(Odds):
         """Return the die that is thrown again and added, without limit, on its top face or those `on`."""
         if on is None and (on := self.max()) is None:
             raise OddsbookError("this die has no top face to explode on, because its upper tail is endless.")
-        law, again = law_of(self), self._on(on)
+        law = law_of(self)
+        again = self._on(on)
         if again.mass == 1:
             raise OddsbookError("this explosion never stops, because every face of the die explodes.")
         return Distribution((law - again) / (UNIT - again))
@@ -289,7 +296,8 @@ class Distribution(Odds):
     def reroll(self, faces: Faces, once: bool = False) -> Distribution:
         """Return the die that is thrown afresh on `faces`: until it shows another face, or just `once`."""
         check_once(once)
-        law, again = law_of(self), self._on(faces)
+        law = law_of(self)
+        again = self._on(faces)
         if once:
             return Distribution(law - again + law.scaled(again.mass))
         return _rescaled(law - again, "this reroll never stops, because every face of the die is rerolled.")
@@ -326,9 +334,11 @@ class Distribution(Odds):
         low = self.span()[0] if low is None else whole(low, "the lowest outcome of a table")
         high = self.span()[1] if high is None else whole(high, "the highest outcome of a table")
         law = law_of(self)
-        part, before = law.part(low, high), law.mass_below(low)
+        part = law.part(low, high)
+        before = law.mass_below(low)
         scale = math.lcm(int(part.num.denom()), int(before.q))
-        factor, weights = scale // int(part.num.denom()), part.weights()
+        factor = scale // int(part.num.denom())
+        weights = part.weights()
         return table_of(weights, [w * factor for w in weights.values()], scale, int(before * scale))
 
     def generating_function(self, z: sympy.Symbol | None = None) -> sympy.Expr:
@@ -367,7 +377,8 @@ class Distribution(Odds):
             def _rvs(_, size: Any = None, random_state: Any = None) -> np.ndarray:
                 return self._invert(np.asarray(random_state.random(size)))
 
-        low, high = self.min(), self.max()
+        low = self.min()
+        high = self.max()
         ends = {"a": -np.inf if low is None else low, "b": np.inf if high is None else high}
         return Exact(name="oddsbook", shapes="", **ends)()
 
@@ -394,7 +405,8 @@ class Distribution(Odds):
         starts, step = screenful([self], ROWS, Fraction(1, 500))
         if step > 1:  # Rather than group outcomes, leave out more of the tails.
             starts, step = screenful([self], ROWS, Fraction(1, 100))
-        lowest, highest = self.min(), self.max()
+        lowest = self.min()
+        highest = self.max()
         rows = [(f"{label(starts[0] - 1)} or less", self.at_most(starts[0] - 1))]
         for start in starts:
             first = start if lowest is None else max(start, lowest)

@@ -62,7 +62,8 @@ def settle_doubts(expression: Expression) -> None:
 
 def _compared(sign: str, left: Distribution, right: Distribution) -> Distribution:
     lead = law_of(left - right)
-    below, equal = lead.mass_below(0), lead.weight(0)
+    below = lead.mass_below(0)
+    equal = lead.weight(0)
     chances = {"<": below, "=": equal, ">": 1 - below - equal}
     chance = 1 - equal if sign == "!=" else sum(chances[mark] for mark in sign)
     return Distribution(Law.of({0: 1 - chance, 1: chance}))
@@ -152,7 +153,9 @@ class _Planner:
 
     def _plan_arithmetic(self, node: Node) -> _Part:
         """Size up arithmetic as one hand of its operands, with a pass over it for each step but a sum."""
-        terms, bits, passes = 0.0, 0.0, int(len(operands(node)) > 1)
+        terms = 0.0
+        bits = 0.0
+        passes = int(len(operands(node)) > 1)
         parts = []
         for sign, operand in operands(node):
             part = self.plan(operand)
@@ -172,7 +175,8 @@ class _Planner:
     def _plan_roll(self, roll: Roll) -> _Part:
         modified = self._modified(roll)
         if modified.cuts:
-            plan, (terms, bits) = modified.plan(), bulk(modified.hand)
+            plan = modified.plan()
+            (terms, bits) = bulk(modified.hand)
             if terms > _FEW_TERMS:
                 low, high = reach(roll)
                 terms = min(terms, high - low)

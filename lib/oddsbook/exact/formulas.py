@@ -94,11 +94,13 @@ def _parameter(function: Callable[[Any], Any]) -> str:
 
 def _through(points: list[tuple[fmpq, fmpq]]) -> Iterator[tuple[fmpq_poly, fmpq_poly]]:
     """Yield each numerator and denominator that meet the points with no more unknowns than points."""
-    vanishing, curve = ONE, ZERO
+    vanishing = ONE
+    curve = ZERO
     for x, y in points:
         curve += vanishing * ((y - curve(x)) / vanishing(x))
         vanishing *= fmpq_poly([-x, 1])
-    before, now = (vanishing, ZERO), (curve, ONE)
+    before = (vanishing, ZERO)
+    now = (curve, ONE)
     yield now
     while now[0].degree() > 0:
         quotient, rest = divmod(before[0], now[0])

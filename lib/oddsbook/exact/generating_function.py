@@ -42,7 +42,10 @@ class Law:
     """
 
     def __init__(self, shift: int, num: fmpq_poly, up: fmpq_poly = ONE, down: fmpq_poly = ONE) -> None:
-        self.shift, self.num, self.up, self.down = shift, num, up, down
+        self.shift = shift
+        self.num = num
+        self.up = up
+        self.down = down
         self.ends_above: bool = up.is_one()
         self.ends_below: bool = down.is_one()
         self.is_finite = self.ends_above and self.ends_below
@@ -54,15 +57,21 @@ class Law:
             return NOTHING
         if not num[0]:
             zeros = next(i for i, c in enumerate(num.numer().coeffs()) if c)
-            shift, num = shift + zeros, num.right_shift(zeros)
+            shift = shift + zeros
+            num = num.right_shift(zeros)
         if not up.is_one():
             common = series.gcd(num, up)
-            num, up = num // common, up // common
-            num, up = num / up[0], up / up[0]
+            num = num // common
+            up = up // common
+            num = num / up[0]
+            up = up / up[0]
         if not down.is_one():
             common = series.gcd(num, reverse(down))
-            shift, num, down = shift + common.degree(), num // common, down // reverse(common)
-            num, down = num / down[0], down / down[0]
+            shift = shift + common.degree()
+            num = num // common
+            down = down // reverse(common)
+            num = num / down[0]
+            down = down / down[0]
         return cls(shift, num, up, down)
 
     @classmethod
@@ -121,10 +130,12 @@ class Law:
     @cached_property
     def mean_and_variance(self) -> tuple[fmpq, fmpq]:
         """Both, for the law scaled to mass 1. They add over the factors, as for independent dice."""
-        mean, variance = fmpq(self.shift), fmpq(0)
+        mean = fmpq(self.shift)
+        variance = fmpq(0)
         for poly, direction, power in ((self.num, 1, 1), (self.up, 1, -1), (self.down, -1, -1)):
             slope = poly.derivative()
-            first, second = slope(1) / poly(1), slope.derivative()(1) / poly(1)
+            first = slope(1) / poly(1)
+            second = slope.derivative()(1) / poly(1)
             mean += direction * power * first
             variance += power * (second + first - first * first)
         return mean, variance
@@ -168,11 +179,16 @@ class Law:
     def __add__(self, other: "Law") -> "Law":
         if not (self and other):
             return self or other
-        a, b, up, down = self, other, ONE, ONE
+        a = self
+        b = other
+        up = ONE
+        down = ONE
         if not (a.is_finite and b.is_finite):
-            up, down = series.lcm(a.up, b.up), series.lcm(a.down, b.down)
+            up = series.lcm(a.up, b.up)
+            down = series.lcm(a.down, b.down)
             check_size(len(up) + len(down), bits(up) + bits(down) + bits(a.num) + bits(b.num))
-            a, b = a.over(up, down), b.over(up, down)
+            a = a.over(up, down)
+            b = b.over(up, down)
         low = min(a.shift, b.shift)
         check_size(max(a.top, b.top) - low)
         return Law.reduced(low, a.num.left_shift(a.shift - low) + b.num.left_shift(b.shift - low), up, down)
@@ -223,9 +239,11 @@ class Law:
             return self.shift, Series(self.num, self.up), Series(ZERO, ONE)
         if self.ends_above:
             return self.top + 1, Series(ZERO, ONE), Series(reverse(self.num), self.down)
-        inner, degree = reverse(self.down), self.down.degree()
+        inner = reverse(self.down)
+        degree = self.down.degree()
         step = math.gcd(series.stride(self.up), series.stride(inner))
-        a, b = every(self.up, step), every(inner, step)
+        a = every(self.up, step)
+        b = every(inner, step)
         # The Bezout coefficients are as long as the resultant, and finding them is quadratic in that length.
         length = a.degree() * bits(b) + b.degree() * bits(a)
         check_tail_degree(len(a) + len(b))
@@ -363,7 +381,8 @@ def _split_roots(poly: fmpq_poly) -> tuple[fmpq_poly, fmpq_poly]:
     """Return `up` and `down` with `poly == up * reverse(down)`, neither with a root in the unit disc."""
     check_tail_degree(4 * poly.degree())
     content, factors = poly.factor()
-    up, down = ONE * content, ONE
+    up = ONE * content
+    down = ONE
     for factor, power in factors:
         if _roots_all_outside(factor):
             up *= factor**power

@@ -143,7 +143,8 @@ def _law_from(
     Below `low` and above `high` they must be pure tail.
     """
     margin = up.degree() + down.degree()
-    low, high = low - margin, high + margin
+    low = low - margin
+    high = high + margin
     num = window(low, high).mul_low(up * reverse(down), high + 1 - low).right_shift(margin)
     return Law.reduced(low + up.degree(), num, up, down)
 
@@ -205,7 +206,8 @@ def floor_divided(law: Law, divisor: int) -> Law:
     if law.is_finite:
         return law.mapped(lambda outcome: outcome // divisor)
     _check_reach(law, divisor)
-    up, down = _strided_denominator(law.up, divisor), _strided_denominator(law.down, divisor)
+    up = _strided_denominator(law.up, divisor)
+    down = _strided_denominator(law.down, divisor)
 
     def window(low: int, high: int) -> fmpq_poly:
         weights, scale = law.numerators(low * divisor, (high + 1) * divisor - 1)

@@ -66,7 +66,8 @@ def lcm(a: fmpq_poly, b: fmpq_poly) -> fmpq_poly:
 def _divide_by_power(num: fmpq_poly, ratio: fmpq, step: int, power: int, terms: int) -> fmpq_poly:
     """Return the first terms of `num / (1 - ratio * z**step)**power`, as for a sum of exploding dice."""
     binomials = accumulate(range(1, -(-terms // step)), lambda c, k: c * (power + k - 1) // k, initial=1)
-    inverse, scale = fmpq_poly(fmpz_poly(list(binomials))), fmpq_poly([0, ratio])
+    inverse = fmpq_poly(fmpz_poly(list(binomials)))
+    scale = fmpq_poly([0, ratio])
     if step == 1:  # The product is quicker while the long powers of the ratio are left out of it.
         return num.truncate(terms)(fmpq_poly([0, 1 / ratio])).mul_low(inverse, terms)(scale)
     return num.mul_low(inflate(inverse(scale), step), terms)
@@ -87,7 +88,8 @@ def divide(num: fmpq_poly, den: fmpq_poly, terms: int) -> fmpq_poly:
     ratio = -den[1] / power
     if den[power] == (-ratio) ** power and den == fmpq_poly([1, -ratio]) ** power:
         return _divide_by_power(num, ratio, step, power, terms)
-    inverse, known = ONE, 1
+    inverse = ONE
+    known = 1
     for halvings in reversed(range((wanted - 1).bit_length())):
         length = -(-wanted >> halvings)
         error = den.mul_low(inverse, length).right_shift(known)
@@ -123,7 +125,8 @@ class Series:
     """
 
     def __init__(self, num: fmpq_poly, den: fmpq_poly) -> None:
-        self.num, self.den = num, den
+        self.num = num
+        self.den = den
         self._finite = den.is_one()
         self._expanded: tuple[int, fmpq_poly] = (len(num), num) if self._finite else (0, ZERO)
         self._sums: tuple[list[fmpz], fmpz] = ([], fmpz(1))

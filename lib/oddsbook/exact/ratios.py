@@ -41,7 +41,8 @@ def _operator(combine: Callable[["Ratio", "Ratio"], tuple[fmpq_mpoly, fmpq_mpoly
         if second.conditions and second.conditions is not conditions:
             conditions |= second.conditions
         if first.top.context() is not second.top.context():
-            first, second = first._in_the_latest_ring(), second._in_the_latest_ring()
+            first = first._in_the_latest_ring()
+            second = second._in_the_latest_ring()
         return Ratio(*combine(first, second), conditions)
 
     return method
@@ -69,7 +70,8 @@ class Ratio:
             raise OddsbookError("a weight has no value here, because it divides by 0.")
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top / common, bottom / common
+            top = top / common
+            bottom = bottom / common
         self.top = top
         self.bottom = bottom
         self.conditions = conditions

@@ -77,12 +77,14 @@ class Tail:
         cycle = math.lcm(*cycles)
         check_tail_degree(self._step * cycle // 4)
         # Along every `length`-th outcome, each pole is rational or one of a pair.
-        length, powers = self._step * cycle, defaultdict[tuple[fmpq, ...], int](int)
+        length = self._step * cycle
+        powers: dict[tuple[fmpq, ...], int] = defaultdict(int)
         for factor, times in self._factors:
             recurrence = _recurrence(_Z**cycle % factor, factor)
             powers[recurrence] = max(powers[recurrence], times)
         k = sympy.Symbol("k")
-        outward, first = self._sign * k, -(-self._sign * self.start // length)
+        outward = self._sign * k
+        first = -(-self._sign * self.start // length)
         laps = range(first, first + sum(len(recurrence) * times for recurrence, times in powers.items()))
         lap = outward if length == 1 else sympy.floor(outward / length)
         parts = [(part, times) for key, times in powers.items() for part in _solutions(key, laps, lap)]
@@ -95,7 +97,8 @@ class Tail:
         known = fmpq_mat(len(laps), length, weights) / scale
         cases = defaultdict(list)
         for rest, row in enumerate(fmpq_mat(columns).transpose().solve(known).transpose().tolist()):
-            found, j = map(to_sympy, row), sympy.Poly((outward - rest) / length, k)
+            found = map(to_sympy, row)
+            j = sympy.Poly((outward - rest) / length, k)
             sums = [(sympy.Poly([next(found) for _ in range(n)][::-1], k), form) for (_, form), n in parts]
             cases[sympy.Add(*(sympy.factor(p.compose(j).as_expr()) * form for p, form in sums))].append(rest)
         *rarer, commonest = sorted(cases, key=lambda case: len(cases[case]))
@@ -105,7 +108,7 @@ class Tail:
     def __repr__(self) -> str:
         side, k = ("Upper", "k") if self._sign > 0 else ("Lower", "|k|")
         factor = {0: "", 1: f"{k} × "}.get(self.power, f"{k}^{self.power} × ")
-        pattern = f", in a pattern that repeats every {self.period}" * (self.period > 1)
+        pattern = f", in a pattern that repeats every {self.period}" if self.period > 1 else ""
         return f"{side} tail: P(k) falls like {factor}{self.ratio:.10g}^{k}{pattern}"
 
 
@@ -126,7 +129,8 @@ def _recurrence(value: fmpq_poly, factor: fmpq_poly) -> tuple[fmpq, ...]:
 
 def _cycle(factor: fmpq_poly) -> int:
     """Return the least power that makes a factor's roots rational, or failing that quadratic, or else 0."""
-    value, quadratic = ONE, 0
+    value = ONE
+    quadratic = 0
     for power in range(1, 12 * factor.degree() + 1):  # A root of unity of higher order has a higher degree.
         value = value * _Z % factor
         if value.degree() == 0:

@@ -47,7 +47,7 @@ class Cell:
             words = "any" if math.isinf(self.high) else f"{self.high} or less"
         else:
             words = f"{self.low} or more" if math.isinf(self.high) else f"{self.low} to {self.high}"
-        return words + ", or not listed" * self.left_out
+        return f"{words}, or not listed" if self.left_out else words
 
 
 def outcome_cells(exact: Distribution, trials: int) -> list[Cell]:
@@ -70,7 +70,8 @@ def _stray_chances(exact: Distribution, outcomes: list[int]) -> dict[int, float]
     chances = dict.fromkeys(sorted(outcomes, key=abs), 0.0)
     if exact.is_finite:
         return chances
-    low, high = exact.min(), exact.max()
+    low = exact.min()
+    high = exact.max()
     in_range = [k for k in chances if (low is None or low <= k) and (high is None or k <= high)]
     chances |= dict.fromkeys(in_range, FAINTEST)
     with suppress(OddsbookError):  # Too far out to work out: the rest count as part of the tail.
@@ -82,7 +83,8 @@ def _stray_chances(exact: Distribution, outcomes: list[int]) -> dict[int, float]
 
 def _pool_ends(chances: list[float], least: float) -> list[int]:
     """Gather chances in turn until they reach `least`. Return how many have been taken as each pool fills."""
-    ends, gathered = [], 0.0
+    ends = []
+    gathered = 0.0
     for taken, chance in enumerate(chances, 1):
         gathered += chance
         if gathered >= least:
@@ -138,6 +140,8 @@ def cells_of(observed: Observed, exact: Distribution, cells: list[Cell]) -> tupl
         cells.append(rest)
     elif rest and rest.chance:
         end = min(cells[0], cells[-1], key=lambda cell: cell.chance)
-        end.chance, end.count, end.left_out = end.chance + rest.chance, end.count + rest.count, True
+        end.chance = end.chance + rest.chance
+        end.count = end.count + rest.count
+        end.left_out = True
         end.rows = rest.rows - end.rows  # The rounding of its own rows cancels in the remainder.
     return cells, impossible

@@ -20,7 +20,8 @@ from oddsbook.montecarlo import Run
 from oddsbook.montecarlo.parallel import checked_trials
 
 _SLOPPY_SUM = 0.02  # Published shares may miss a sum of 1 by this much, through misprints.
-_FEWEST_PLACES, _MOST_PLACES = 2, 9
+_FEWEST_PLACES = 2
+_MOST_PLACES = 9
 
 
 class Observed(NamedTuple):

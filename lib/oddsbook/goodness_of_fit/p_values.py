@@ -18,12 +18,16 @@ def _exact_p_value(statistic: float, expected: Floats, throws: int) -> float:
     from scipy.special import gammaln
 
     counts = np.arange(throws + 1)
-    left, stray, log_chance = np.array([throws]), np.zeros(1), np.array([math.lgamma(throws + 1)])
+    left = np.array([throws])
+    stray = np.zeros(1)
+    log_chance = np.array([math.lgamma(throws + 1)])
     for cell, mean in enumerate(expected, 1):
         if cell < len(expected):
             table = np.repeat(np.arange(len(left)), left + 1)
             count = np.arange(len(table)) - np.repeat(np.cumsum(left + 1) - left - 1, left + 1)
-            left, stray, log_chance = left[table] - count, stray[table], log_chance[table]
+            left = left[table] - count
+            stray = stray[table]
+            log_chance = log_chance[table]
         else:
             count = left
         stray += ((counts - mean) ** 2 / mean)[count]
@@ -34,7 +38,9 @@ def _exact_p_value(statistic: float, expected: Floats, throws: int) -> float:
 
 def _simulated_p_value(statistic: float, expected: Floats, throws: int, seed: int) -> float:
     """Count the simulated tables that stray as far, and the recorded one too (Phipson and Smyth, 2010)."""
-    rng, batch, far = np.random.default_rng(seed), 1000, 0
+    rng = np.random.default_rng(seed)
+    batch = 1000
+    far = 0
     for _ in range(SIMULATED_TABLES // batch):
         tables = rng.multinomial(throws, expected / expected.sum(), batch)
         far += int((((tables - expected) ** 2 / expected).sum(axis=1) >= statistic * _TIE).sum())

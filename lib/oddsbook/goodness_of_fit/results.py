@@ -159,7 +159,8 @@ class Fits(Mapping[Any, Fit]):
     @property
     def verdict(self) -> str:
         """Who stands out, in words, with a line on each of the worst."""
-        allowing, suspects = f"allowing for {several(len(self), 'test')}", self.suspects
+        allowing = f"allowing for {several(len(self), 'test')}"
+        suspects = self.suspects
         if not suspects:
             return f"No group stands out, {allowing}: fair throws often stray this far."
         lines = [f"The counts do not fit for {', '.join(map(label, suspects))}, even {allowing}."]

@@ -20,7 +20,8 @@ GUARD = Context(prec=30)
 _CUT = Context(prec=10, rounding=ROUND_DOWN)
 _ten = TEN.create_decimal_from_float
 
-ZERO, ONE = Decimal(0), Decimal(1)
+ZERO = Decimal(0)
+ONE = Decimal(1)
 PI = Decimal("3.141592654")
 LARGEST = Decimal("9.999999999E99")
 _TOO_LARGE = Decimal("1E100")
@@ -193,7 +194,8 @@ def deviation(total: Decimal, squares: Decimal, n: Decimal) -> Decimal:
 # Trigonometry. `right` is a right angle in the current mode. An angle is reduced exactly in decimal before
 # floating point sees it, so the sine of 180 degrees is 0.
 
-DEGREES, GRADS = Decimal(90), Decimal(100)
+DEGREES = Decimal(90)
+GRADS = Decimal(100)
 RADIANS = Decimal("1.57079632679489661923132169163975144209858469968755")
 
 

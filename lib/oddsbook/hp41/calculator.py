@@ -90,7 +90,8 @@ class Calculator:
         self._machine = Processor(size, _ten_decimals(seed), _as_time(clock))
         self._editor = Editor(self._machine, modules)
         self._keyboard = Keyboard(self._machine, self._editor)
-        self._started, self._idle = 0, False
+        self._started = 0
+        self._idle = False
         self._paused_in: dict[int, tuple[object, ...]] = {}
 
     def __repr__(self) -> str:
@@ -174,9 +175,14 @@ class Calculator:
 
     def trace(self, label: str | int | None = None) -> Iterator[tuple[int, Line]]:
         """Run from a label, or from the current line, and yield each line and its number once it has run."""
-        machine, paced, self.paced = self._machine, self.paced, True
+        machine = self._machine
+        paced = self.paced
+        self.paced = True
         try:
-            self.press("R/S") if label is None else self.xeq(label)
+            if label is None:
+                self.press("R/S")
+            else:
+                self.xeq(label)
         finally:
             self.paced = paced
         while self._keyboard.busy:
@@ -187,7 +193,8 @@ class Calculator:
 
     def advance(self, lines: int = _SLICE) -> None:
         """Run a started program for at most that many lines, or until it displays something or stops."""
-        machine, keyboard = self._machine, self._keyboard
+        machine = self._machine
+        keyboard = self._keyboard
         if not keyboard.busy:
             return
         keyboard.number = keyboard.text = None  # What was keyed during a pause is complete.
@@ -206,7 +213,8 @@ class Calculator:
             self._key(self._keyboard.press, key, resuming=self._keyboard.busy)
 
     def _do(self, action: Callable[[Any], None], argument: Line | str) -> None:
-        self._machine.on, self._keyboard.shifted = True, False
+        self._machine.on = True
+        self._keyboard.shifted = False
         self._key(action, argument)
 
     def _key(self, action: Callable[..., None], *arguments: object, resuming: bool = False) -> None:
@@ -216,7 +224,8 @@ class Calculator:
         except HPFault as fault:
             self._machine.complain(fault)
         if self._keyboard.busy and not resuming:
-            self._started, self._paused_in = self._machine.steps, {}
+            self._started = self._machine.steps
+            self._paused_in = {}
             self.shown.clear()
         try:
             while self._keyboard.busy and not self.paced:
@@ -243,7 +252,8 @@ class Calculator:
     @property
     def annunciators(self) -> list[str]:
         """The words and flag numbers that are lit under the display."""
-        flags, keyboard = self._machine.flags, self._keyboard
+        flags = self._machine.flags
+        keyboard = self._keyboard
         lit = {"USER": flags[USER], "GRAD": flags[GRAD], "RAD": flags[RAD]}
         lit |= {"SHIFT": keyboard.shifted} | {str(number): flags[number] for number in range(5)}
         lit |= {"PRGM": keyboard.programming or keyboard.busy, "ALPHA": keyboard.spelling}

@@ -118,7 +118,8 @@ class DisplayFormat(NamedTuple):
         if isinstance(value, str):
             return value
         mantissa, exponent = self._parts(value)
-        return "-" * (value < 0) + mantissa + ("" if exponent is None else f"E{exponent}")
+        sign = "-" if value < 0 else ""
+        return sign + mantissa + ("" if exponent is None else f"E{exponent}")
 
     def shown(self, value: Value) -> str:
         """Write a value as the display does, with the first cell kept for a number's sign."""

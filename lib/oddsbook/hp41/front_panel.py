@@ -98,8 +98,11 @@ class FrontPanel:
     switches: Sequence[tuple[str, int]] = ()
 
     def __init__(self, listing: Program | str | bytes, **settings: Any) -> None:
-        self._first, self._settings, self._serial = listing, settings, 0
-        self._comment, self.replaced = "", ""
+        self._first = listing
+        self._settings = settings
+        self._serial = 0
+        self._comment = ""
+        self.replaced = ""
         self.calc = Calculator()
         self.study = {}
         self.fixed: dict[str, Any] = {
@@ -146,7 +149,8 @@ class FrontPanel:
         self.calc.control("RTN")  # This finishes any line that is being keyed.
         if len(held := self.calc.memory) > 1 and held != loaded:
             self.replaced = self._comment + held.text()
-        self.calc, self._comment = calc, _OPENING_COMMENT.findall(text)[0]
+        self.calc = calc
+        self._comment = _OPENING_COMMENT.findall(text)[0]
         self.cleared()
         self._listed: tuple[Program, Program] | None = None
         self._remarks = [f"Loaded {len(loaded):,} lines, {loaded.size:,} bytes."]
@@ -160,7 +164,8 @@ class FrontPanel:
 
     def run(self, action: Callable[..., None], *arguments: str) -> None:
         """Do something that may start a program, and run the first slice of it."""
-        steps, start = self.calc.steps, Moment.of(self.calc)
+        steps = self.calc.steps
+        start = Moment.of(self.calc)
         action(*arguments)
         if self.calc.steps == steps and self.calc.status == "running":
             start = Moment.of(self.calc)  # XEQ has gone to its label.
@@ -170,7 +175,9 @@ class FrontPanel:
 
     def act(self, message: dict[str, Any], buffers: Sequence[bytes] = ()) -> None:
         """Do what the browser reports: a key, a typed character, a button, a switch, a listing or a tick."""
-        what, value, problem = message.get("do", "upload"), message.get("value", ""), ""
+        what = message.get("do", "upload")
+        value = message.get("value", "")
+        problem = ""
         if what == "advance" and value != self._serial:  # A key came first, or another view has asked.
             return
         jobs: dict[str, Callable[[], None]] = {
@@ -243,7 +250,9 @@ def board_view(registers: Sequence[Value]) -> dict[str, str]:
     seeds = [int(value) for value in registers[1:15] if value in range(_SEEDS + 1)]
     if len(seeds) < 14:
         return {"text": "R01 to R14 do not hold a board. Key E sets one up, and Restart also resets SIZE."}
-    a, b, score = seeds[:6], seeds[6:12], seeds[12:]
+    a = seeds[:6]
+    b = seeds[6:12]
+    score = seeds[12:]
     return {"text": f"From R01 to R14. {describe(a, b, score)}", "svg": board_svg(a, b, score)}
 
 

@@ -29,11 +29,14 @@ def unary(function: Callable[[Decimal], Decimal]) -> Action:
 
 def binary(function: _OfTwo) -> Action:
     def action(m: Processor, _: None) -> None:
-        x, y = m.x, m.y
+        x = m.x
+        y = m.y
         if isinstance(x, str) or isinstance(y, str):
             raise HPFault(maths.ALPHA_DATA)
         m.x = m.fit(function(y, x))
-        m.last_x, m.y, m.z = x, m.z, m.t
+        m.last_x = x
+        m.y = m.z
+        m.z = m.t
 
     return action
 
@@ -211,7 +214,8 @@ def notation(*, fix: bool = False, eng: bool = False) -> Action:
     def action(m: Processor, digits: int) -> None:
         require(digits <= 9)
         m.flags[processor.DIGITS] = [bit == "1" for bit in f"{digits:04b}"]
-        m.flags[processor.FIX], m.flags[processor.ENG] = fix, eng
+        m.flags[processor.FIX] = fix
+        m.flags[processor.ENG] = eng
 
     return action
 
@@ -244,7 +248,9 @@ def clear_sums(m: Processor, _: None) -> None:
 
 def accumulate(function: _OfTwo) -> Action:
     def action(m: Processor, _: None) -> None:
-        totals, x, y = _totals(m), numeric(m.x), numeric(m.y)
+        totals = _totals(m)
+        x = numeric(m.x)
+        y = numeric(m.y)
         terms = x, TEN.multiply(x, x), y, TEN.multiply(y, y), TEN.multiply(x, y), ONE
         sums = [m.fit(function(total, term)) for total, term in zip(totals, terms, strict=True)]
         m.registers[_sums(m, m.statistics)] = sums

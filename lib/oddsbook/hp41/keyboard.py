@@ -36,7 +36,9 @@ class Editor:
     """
 
     def __init__(self, machine: Processor, modules: int | None) -> None:
-        self.machine, self.modules, self.above = machine, modules, False
+        self.machine = machine
+        self.modules = modules
+        self.above = False
         self.lines: tuple[Line, ...] = (END,)
 
     @property
@@ -87,10 +89,11 @@ class Editor:
 
     def delete(self) -> None:
         """Delete the current line and show the one before. The last END stays."""
-        lines, at = self.lines, self.machine.position
+        lines = self.lines
+        at = self.machine.position
         if not self.above and at < len(lines) - 1:
             self.above = self.number == 1
-            self.replace(lines[:at] + lines[at + 1 :], at - (not self.above))
+            self.replace(lines[:at] + lines[at + 1 :], at if self.above else at - 1)
 
     def clear_program(self, name: str) -> None:
         """Delete the program that holds a global label, or the current one."""
@@ -131,7 +134,8 @@ class Keyboard:
     """The modes, and whatever is half keyed."""
 
     def __init__(self, machine: Processor, editor: Editor) -> None:
-        self.machine, self.editor = machine, editor
+        self.machine = machine
+        self.editor = editor
         self.shifted = self.programming = False
         self.number: str | None = None  # The keystrokes of a number that is being keyed.
         self.text: str | None = None  # Not None during Alpha entry. In program mode it is the line so far.
@@ -159,7 +163,8 @@ class Keyboard:
         elif key.name == "SHIFT":
             self.shifted = not (self.prompt and self.prompt.shift()) and not self.shifted
         else:
-            shifted, self.shifted = self.shifted, False
+            shifted = self.shifted
+            self.shifted = False
             self._press(key, shifted)
 
     def _press(self, key: Key, shifted: bool) -> None:
@@ -234,7 +239,8 @@ class Keyboard:
                 m.flags[number] = False
             m.flags[SOUND] = True
             if m.flags[AUTOSTART]:
-                m.flags[AUTOSTART], m.status = False, "running"
+                m.flags[AUTOSTART] = False
+                m.status = "running"
 
     def _digit(self, name: str) -> None:
         m = self.machine
@@ -295,7 +301,8 @@ class Keyboard:
             if self.busy:
                 self.settle(keep_message=True)
         elif name == "R/S" and not self.programming:
-            self.machine.status, self.editor.above = "running", False
+            self.machine.status = "running"
+            self.editor.above = False
         elif Takes.NOTHING in FORMS.get(function, ()):
             self.execute(function_line(function))
         else:
@@ -319,7 +326,9 @@ class Keyboard:
         self.assigned[key, shifted] = name
 
     def _complete(self, prompt: Prompt) -> None:
-        function, name, digits = prompt.function, prompt.name, prompt.digits
+        function = prompt.function
+        name = prompt.name
+        digits = prompt.digits
         if function == "SIZE":
             self.editor.resize(int(digits))
         elif function == "CLP":
@@ -336,7 +345,10 @@ class Keyboard:
         elif name:
             self.execute(named_line(function, name))
         elif prompt.dot and not prompt.wants_stack:
-            self.editor.go_to_line(int(digits)) if digits else self.editor.new_program()
+            if digits:
+                self.editor.go_to_line(int(digits))
+            else:
+                self.editor.new_program()
         else:
             argument = int(digits) if digits.isdigit() else digits
             self.execute(function_line(function, argument, prompt.indirect))
@@ -356,7 +368,8 @@ class Keyboard:
 
     def execute(self, line: Line) -> None:
         """Do one instruction as if it were keyed. In program mode it becomes a line of the program."""
-        m, row = self.machine, line.instruction
+        m = self.machine
+        row = line.instruction
         self.settle()
         if self.programming:
             self.editor.insert(line)
@@ -373,7 +386,8 @@ class Keyboard:
                 m.show("NO" if skips else "YES")
             elif row.name in ("XEQ", "GTO"):
                 m.returns.clear()
-                m.status, self.editor.above = "running" if row.name == "XEQ" else "stopped", False
+                m.status = "running" if row.name == "XEQ" else "stopped"
+                self.editor.above = False
             elif row.name == "ARCL" and m.flags[ALPHA_MODE]:
                 self.text = ""
 
@@ -389,7 +403,7 @@ class Keyboard:
         if self.prompt:
             return at_rest(self.prompt.shown())
         if m.flags[ALPHA_MODE]:
-            return at_rest(m.alpha + "_" * (self.text is not None))
+            return at_rest(m.alpha if self.text is None else f"{m.alpha}_")
         if self.number:
             return shown_number(self.number, m.format)
         return m.format.shown(m.x)

@@ -175,7 +175,8 @@ class Prompt:
                 self.name = f"{self.name}{character}"[:NAME_LENGTH]
         elif self.wants_stack:
             if key.letter and key.letter in STACK_NAMES:
-                self.digits, self.done = key.letter, True
+                self.digits = key.letter
+                self.done = True
         elif self.function == "STO" and self.is_blank and key.name in ("+", "-", "*", "/"):
             self.function = "ST" + key.name
         elif key.name == "." and not self.digits:
@@ -194,7 +195,8 @@ class Prompt:
             else:
                 self.name = None
         elif self.is_blank and (Takes.NAME in self._takes or not self._width):
-            self.name, self.spelling = "", True
+            self.name = ""
+            self.spelling = True
 
     def _delete(self) -> None:
         if self.name:
@@ -204,12 +206,15 @@ class Prompt:
         elif self.dot:
             self.dot = False
         else:
-            self.indirect, self.name, self.spelling = False, None, False
+            self.indirect = False
+            self.name = None
+            self.spelling = False
 
     def shown(self) -> str:
-        head = ("CAT" if self.function == "CATALOG" else self.function) + " " + "IND " * self.indirect
+        head = "CAT" if self.function == "CATALOG" else self.function
+        head += " IND " if self.indirect else " "
         if self.name is not None:
             return head + self.name + ("_" if self.spelling else " _")
         if self.wants_stack:
             return head + "ST _"
-        return head + "." * self.dot + self.digits.ljust(max(self._width, 1), "_")
+        return head + ("." if self.dot else "") + self.digits.ljust(max(self._width, 1), "_")

@@ -13,7 +13,8 @@ from oddsbook.hp41.formats import APPEND, escape
 from oddsbook.hp41.instructions import FORMS, LOCAL_LETTERS, NUMBER, STACK_NAMES, TEXT, Instruction, Takes
 from oddsbook.hp41.processor import Code
 
-NAME_LENGTH, TEXT_LENGTH = 7, 15
+NAME_LENGTH = 7
+TEXT_LENGTH = 15
 _NUMBER = re.compile(r"(-?)([0-9]*\.?[0-9]*)(?:E(-?)([0-9]{0,2}))?")
 _SYNTHETIC_REGISTERS = frozenset("MNOPQRabcde[\\]^_`⊢ABCDEFGHIJ")
 _ADDRESSES = {*range(100), *STACK_NAMES}
@@ -37,7 +38,9 @@ class Line:
     comment: str = field(default="", compare=False)
 
     def __str__(self) -> str:
-        name, takes, argument = self.instruction.name, self.instruction.takes, self.argument
+        name = self.instruction.name
+        takes = self.instruction.takes
+        argument = self.argument
         if takes is Takes.NOTHING:
             return name
         if takes is Takes.NUMBER:
@@ -128,7 +131,7 @@ def function_line(function: str, argument: int | str | None = None, indirect: bo
         allowed = () if function == "LBL" else _ADDRESSES
     if argument in allowed:
         return Line(row, argument, indirect)
-    given = "" if argument is None else f"{'IND ' * indirect}{argument}"
+    given = "" if argument is None else f"{'IND ' if indirect else ''}{argument}"
     if allowed is _ADDRESSES and argument in _SYNTHETIC_REGISTERS:
         step = f"{function} {given}"
         advice = (

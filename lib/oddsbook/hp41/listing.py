@@ -38,7 +38,8 @@ _WORD = re.compile(r"[^\W\d][^\s\"'ᵀ]+")
 _HEADINGS = ("Time", "Date")  # Among functions in capitals, these are a note's words.
 _MOST_DOUBTS = 5  # Of one kind, that are each given a warning.
 _LONGEST_PREFACE = 1000  # Rows that are searched for an unnumbered first step.
-_SAMPLE, _SAMPLE_STEPS = 200, 20  # Rows enough to tell a listing's habits by, and steps enough of each.
+_SAMPLE = 200  # Rows enough to tell a listing's habits by.
+_SAMPLE_STEPS = 20  # Steps enough of each row.
 
 
 class ListingRow(NamedTuple):
@@ -69,14 +70,15 @@ def _row(place: int, text: str) -> ListingRow:
 
 def _from_table(text: str) -> list[str]:
     """Return the lines of a listing. A table's rows, of a number, a step and remarks, become plain lines."""
-    lines, read = [line.strip() for line in text.split("\n")], StepReader(text).attempt
+    lines = [line.strip() for line in text.split("\n")]
+    read = StepReader(text).attempt
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if _QUOTED_CELL.search(text) else csv.QUOTE_NONE
     filled = [at for at, line in enumerate(lines) if line]
     if filled[2:] and all(lines[at] == f"{n:02d}" for n, at in enumerate(filled[::2], start=1)):
         for number, step in zip(filled[::2], filled[1::2], strict=False):  # It was pasted a cell to a line.
             lines[number], lines[step] = "", f"{lines[number]} {lines[step]}"
         return lines
-    for mark in ";," + "\t" * (quoting == csv.QUOTE_MINIMAL):
+    for mark in ";,\t" if quoting == csv.QUOTE_MINIMAL else ";,":
         table = (next(csv.reader([line], delimiter=mark, quoting=quoting)) for line in lines)
         rows = [[*map(str.strip, cells), "", ""] for cells in table]
         led = [(n, row[1]) for row in rows[:_SAMPLE] if (n := _cell_number(row[0])) and read(row[1])]
@@ -189,7 +191,8 @@ class ListingLayout:
 
     def _row(self, place: int, text: str) -> ListingRow:
         """Drop the words that run into line 01 when a page is copied as one paragraph."""
-        row, first = _row(place, text), "LBL" in text and _FIRST_LABEL.search(text)
+        row = _row(place, text)
+        first = "LBL" in text and _FIRST_LABEL.search(text)
         if first and not row.lead and not self.spelling.attempt(text):
             self.remarked.add(place)
             return _row(place, text[first.start() :])
@@ -271,10 +274,11 @@ class ListingReader(ListingLayout):
 
     def passed_over(self) -> Iterator[str]:
         """Once the steps have been read, say what else the listing holds."""
-        places = defaultdict[str, list[int]](list)
+        places: dict[str, list[int]] = defaultdict(list)
         for place, line in self.lines.items():
             if place in self._used:
-                places["the words beside the steps"] += [place] * (place in self.remarked)
+                if place in self.remarked:
+                    places["the words beside the steps"].append(place)
             elif _is_aside(line):
                 places["marked as a comment" if is_over(line) else "a code block's marks"].append(place)
             else:
@@ -465,7 +469,8 @@ def with_remarks(listing: Program | textfile.Source) -> tuple[Program, list[str]
 
 def write_listing(listing: Program | str, path: str | os.PathLike[str]) -> None:
     """Write a program to a file: as bytes if the name ends in .raw, and otherwise as UTF-8 text."""
-    target, program = checked_path(path, "write_listing takes the program"), as_program(listing)
+    target = checked_path(path, "write_listing takes the program")
+    program = as_program(listing)
     write_file(target, program.raw() if target.suffix.lower() == ".raw" else program.text().encode("utf-8"))
 
 

@@ -9,7 +9,11 @@ from oddsbook.hp41.keys import ROWS
 from oddsbook.montecarlo.results import chance_estimate
 from oddsbook.plots import style
 
-_CASE, _KEY, _GLASS, _GOLD, _BLUE = "#26231F", "#3D3A36", "#B4BBA4", "#E0A93B", "#7CC4EA"
+_CASE = "#26231F"
+_KEY = "#3D3A36"
+_GLASS = "#B4BBA4"
+_GOLD = "#E0A93B"
+_BLUE = "#7CC4EA"
 
 
 def tally(counts: Mapping[int, int], law: Distribution, low: int = -4, high: int = 11) -> style.Picture:
@@ -19,7 +23,8 @@ def tally(counts: Mapping[int, int], law: Distribution, low: int = -4, high: int
     >>> tally({2: 3, 5: 1}, d(6), 1, 6)
     Figure: The shares of 4 rolls, over the exact chance of each total from 1 to 6.
     """
-    rolls, totals = sum(counts.values()), range(low, high + 1)
+    rolls = sum(counts.values())
+    totals = range(low, high + 1)
     alt = f"The shares of {rolls:,} rolls, over the exact chance of each total from {low} to {high}."
     fig, axes = style.figure(alt, size=(4.9, 1.9), x="Total", y="Chance", margins=(0.68, 0.1, 0.5, 0.3))
     style.bars(axes, totals, law.floats(low, high), label="exact")
@@ -53,14 +58,18 @@ def front(display: str, overlay: Mapping[str, str], beside: Sequence[str]) -> st
     box(18, 20, 244, 44, _GLASS)
     write(26, 43, display, style.INK, 15, ha="left", family="monospace")
     for number, row in enumerate(ROWS):
-        left, top = 15.0, 98 + 44 * number
+        left = 15.0
+        top = 98 + 44 * number
         for key in row:
-            width = 50.0 * (1 + (key.name == "ENTER")) if number < 4 else 62.5
-            middle, named = left + width / 2, overlay.get(key.letter)
+            width = 50.0 if number < 4 else 62.5
+            if key.name == "ENTER":
+                width = 100
+            middle = left + width / 2
+            named = overlay.get(key.letter)
             box(left + 5, top, width - 10, 27, _GOLD if key.name == "SHIFT" else _KEY)
             write(middle, top - 7, (named or key.shifted)[:10], "white" if named else _GOLD, 6)
-            write(middle, top + 10, key.name * (key.name != "SHIFT"), "white", 7.5)
-            write(middle, top + 22, key.letter * (key.letter != key.name), _BLUE, 5.5)
+            write(middle, top + 10, "" if key.name == "SHIFT" else key.name, "white", 7.5)
+            write(middle, top + 22, "" if key.letter == key.name else key.letter, _BLUE, 5.5)
             left += width
     write(300, 12, "\n".join(beside), style.INK, 9, ha="left", va="top", family="monospace")
     return fig

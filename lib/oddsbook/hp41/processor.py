@@ -22,11 +22,26 @@ Code = tuple[Action, Any, bool]
 
 ALPHA_LENGTH = 24
 PENDING_RETURNS = 6
-USER_FLAGS, ALL_FLAGS = 30, 56
+USER_FLAGS = 30
+ALL_FLAGS = 56
 
-AUTOSTART, PRINTER, NUMBER_KEYED, ALPHA_KEYED, IGNORE_RANGE, IGNORE_ERROR = 11, 21, 22, 23, 24, 25
-SOUND, USER, POINT, GROUPING = 26, 27, 28, 29
-DIGITS, FIX, ENG, GRAD, RAD, ALPHA_MODE, MESSAGE = slice(36, 40), 40, 41, 42, 43, 48, 50
+AUTOSTART = 11
+PRINTER = 21
+NUMBER_KEYED = 22
+ALPHA_KEYED = 23
+IGNORE_RANGE = 24
+IGNORE_ERROR = 25
+SOUND = 26
+USER = 27
+POINT = 28
+GROUPING = 29
+DIGITS = slice(36, 40)
+FIX = 40
+ENG = 41
+GRAD = 42
+RAD = 43
+ALPHA_MODE = 48
+MESSAGE = 50
 _SET_WHEN_CLEARED = (SOUND, POINT, GROUPING, 37, FIX)
 _STACK = {"X": "x", "Y": "y", "Z": "z", "T": "t", "L": "last_x"}
 
@@ -40,7 +55,8 @@ class Processor:
 
     def __init__(self, size: int, seed: int, clock: datetime | None) -> None:
         self.seed = seed  # Of RAN#: its ten decimals, as a whole number.
-        self.clock, self.keeps_time = clock or datetime.now(), clock is None
+        self.clock = clock or datetime.now()
+        self.keeps_time = clock is None
         self.x: Value = ZERO
         self.y: Value = ZERO
         self.z: Value = ZERO
@@ -79,7 +95,8 @@ class Processor:
 
     def run(self, lines: int) -> None:
         """Run at most that many lines. The status is still "running" if the program has more to do."""
-        code, spans = self.code, self.spans
+        code = self.code
+        spans = self.spans
         done = 0
         self.status = "running"
         for done in range(1, lines + 1):  # noqa: B007
@@ -91,7 +108,8 @@ class Processor:
                     self.position = here + 2
                 self.lift = lifts
             except Halt as halt:
-                self.lift, self.status = True, halt.args[0]
+                self.lift = True
+                self.status = halt.args[0]
                 break
             except HPFault as fault:
                 if self.complain(fault):
@@ -102,14 +120,16 @@ class Processor:
     def complain(self, fault: HPFault) -> bool:
         """Show a fault and stop, unless flag 25 is set. Return whether it was shown."""
         if self.flags[IGNORE_ERROR]:
-            self.flags[IGNORE_ERROR], self.lift = False, True
+            self.flags[IGNORE_ERROR] = False
+            self.lift = True
             return False
         self.show(str(fault))
         self.status = "error"
         return True
 
     def show(self, message: str) -> None:
-        self.message, self.flags[MESSAGE] = message, True
+        self.message = message
+        self.flags[MESSAGE] = True
 
     def fit(self, value: Decimal) -> Decimal:
         """Bring a ten-digit result into the range of a register."""
@@ -171,7 +191,8 @@ class Processor:
         """Find a local label, from here down to the END and then from the top of the same program."""
         here = self.position
         if (here, label) not in self._found:
-            span, wanted = self.spans[here], (Processor.local_label, label, True)
+            span = self.spans[here]
+            wanted = (Processor.local_label, label, True)
             order = (*range(here, span.stop), *range(span.start, here))
             self._found[here, label] = next((at for at in order if self.code[at] == wanted), None)
         return self._found[here, label]

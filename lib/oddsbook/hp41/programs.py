@@ -89,7 +89,9 @@ class Program:
 _DIGITS = "0123456789.E-"  # Their codes count up from that of NUMBER.
 #: What a function's last byte names, once the bit that marks it as indirect is taken off.
 _ARGUMENTS: tuple[int | str, ...] = (*range(0x66), *"ABCDEFGHIJTZYXLMNOPQRabcde")
-_INDIRECT, _LOCAL_JUMP, _TEXT = 0x80, 0xD0, 0xF0
+_INDIRECT = 0x80
+_LOCAL_JUMP = 0xD0
+_TEXT = 0xF0
 END_BYTES = bytes([0xC0, 0x00, 0x0D])  # The last byte says: not yet packed, and not private.
 _BY_CODE = {row.code: row for row in INSTRUCTIONS}
 #: Low registers and labels have shorter forms, whose codes count up from argument 00.
@@ -126,7 +128,8 @@ def _text(characters: str) -> bytes:
 
 
 def _encoded(line: Line) -> bytes:
-    row, argument = line.instruction, line.argument
+    row = line.instruction
+    argument = line.argument
     distance = b"\0" if row.code >= _LOCAL_JUMP else b""  # The calculator fills it in when it first jumps.
     if code := _SHORT_CODES.get(line):
         return bytes([code]) + distance
@@ -147,10 +150,12 @@ def _encoded(line: Line) -> bytes:
 
 def _bytes(lines: tuple[Line, ...]) -> bytes:
     """A null keeps two numbers in a row apart."""
-    return b"".join(
-        b"\0" * (before.instruction is line.instruction is NUMBER) + _encoded(line)
-        for before, line in pairwise((END, *lines))
-    )
+    data = bytearray()
+    for before, line in pairwise((END, *lines)):
+        if before.instruction is line.instruction is NUMBER:
+            data.append(0)
+        data += _encoded(line)
+    return bytes(data)
 
 
 def _decoded(found: re.Match[bytes]) -> Line:
@@ -205,9 +210,11 @@ def raw_lines(data: bytes, passed_over: list[str]) -> Iterator[Line]:
         if line.is_end:
             at = found.end()
             if len(data) - at <= _PADDING and _is_trailer(data[at:], data[start:at]):
-                passed_over += [f"everything after byte {at:,}, a checksum or padding"] * (at < len(data))
+                if at < len(data):
+                    passed_over.append(f"everything after byte {at:,}, a checksum or padding")
                 return
-            start, number = at, 0
+            start = at
+            number = 0
     raise OddsbookError(f"the file is cut short: it stops after line {number:02d}, with no END.")
 
 
@@ -230,7 +237,8 @@ def missing(what: str, module: str = "a plug-in module") -> OddsbookError:
 
 def module_line(module: int, number: int) -> Line:
     """Return the function with those XROM numbers, or refuse it, by name where that is known."""
-    code, known = f"XROM {module:02d},{number:02d}", _FUNCTIONS.get((module, number))
+    code = f"XROM {module:02d},{number:02d}"
+    known = _FUNCTIONS.get((module, number))
     if known and known[0] in FORMS:
         return function_line(known[0])
     raise missing(f"{known[0]} ({code})", known[1]) if known else missing(code)

@@ -33,8 +33,10 @@ class Rolls:
     """The `totals` and `marks` since the last new seed, any `warning` about it, and all the rolls `made`."""
 
     def __init__(self) -> None:
-        self.totals, self.marks = Counter[int](), Counter[str]()
-        self.made, self.warning = 0, ""
+        self.totals: Counter[int] = Counter()
+        self.marks: Counter[str] = Counter()
+        self.made = 0
+        self.warning = ""
         self._last = Moment(0, "", "")
 
     def follow(self, start: Moment, calc: Calculator) -> None:

@@ -146,13 +146,15 @@ def _mean(total: int, squares: int, n: int, level: float, binary: bool) -> Estim
     mean = float(total / n)
     unseen = unseen_chance(n, level)
     if n == 1:
-        low, high = -math.inf, math.inf
+        low = -math.inf
+        high = math.inf
     elif binary:
         low, high = wilson(total, n, level)
     else:
         error = math.sqrt((n * squares - total * total) / (n * n * (n - 1)))
         reach = -float(stdtrit(n - 1, (1 - float(level)) / 2)) * error or unseen
-        low, high = mean - reach, mean + reach
+        low = mean - reach
+        high = mean + reach
     return Estimate(mean, low, high, level, n)
 
 

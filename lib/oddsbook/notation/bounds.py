@@ -56,11 +56,21 @@ def combined(left: Reach, sign: str, right: Reach) -> Reach:
     elif sign == "*":
         corners = [a * b if a and b else 0 for a in left for b in right]
     elif right[0] >= 1:
-        corners = [a if abs(a) == inf else -(a < 0) if b == inf else a // b for a in left for b in right]
+        corners = [_floored(a, b) for a in left for b in right]
     else:
         corners = [*left, -left[0], -left[1]]
-    low, high = min(corners), max(corners)
+    low = min(corners)
+    high = max(corners)
     return (-inf if low < -_HUGE else min(low, _HUGE)), (inf if high > _HUGE else max(high, -_HUGE))
+
+
+def _floored(top: float, bottom: float) -> float:
+    """Divide by a positive number, and round down. Either may be infinite."""
+    if abs(top) == inf:
+        return top
+    if bottom == inf:
+        return -1 if top < 0 else 0
+    return top // bottom
 
 
 def _called(name: str, arguments: list[Reach]) -> Reach:

@@ -112,7 +112,10 @@ class Panel(VBox):
         self.controls = dict(controls)
         self.shared: Mapping[str, Container[Any]] | None = None if extra else {}
         self.parts: list[Shown] = []
-        self._topic, self._view, self._held, self._screen = topic, view, False, Screen()
+        self._topic = topic
+        self._view = view
+        self._held = False
+        self._screen = Screen()
         row = Box([*self.controls.values(), *extra]).add_class("ob-controls")
         super().__init__([row, self._screen])
         self.add_class("ob-panel").add_class(f"ob-{topic}")
@@ -152,7 +155,8 @@ class Panel(VBox):
     @contextmanager
     def hold(self) -> Iterator[None]:
         """Change several controls, and redraw once at the end."""
-        held, self._held = self._held, True
+        held = self._held
+        self._held = True
         try:
             yield
         finally:

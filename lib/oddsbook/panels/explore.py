@@ -134,7 +134,8 @@ def _shown(result: Any) -> Iterator[Part]:
 
 def _compared(results: Mapping[str, Any]) -> Iterator[Part]:
     """Yield each result under its name, and then all the dice among them on one picture."""
-    dice, runs = {}, dict[str, Run]()
+    dice = {}
+    runs: dict[str, Run] = {}
     for name, result in results.items():
         if isinstance(result, _DICE):
             words, drawn, run = _answers(result)
@@ -206,7 +207,8 @@ def _in_words(x: Distribution | Chances | Moments) -> str:
     if isinstance(x, Chances):
         outcomes = list(x.formal_weights())
         lines += [f"{label(each)}: {_as_chance(x.exactly(each))}" for each in outcomes[:_MOST_LINES]]
-        lines += [f"and {len(outcomes) - _MOST_LINES:,} more outcomes."] * (len(outcomes) > _MOST_LINES)
+        if left_out := outcomes[_MOST_LINES:]:
+            lines.append(f"and {len(left_out):,} more outcomes.")
     elif isinstance(x, Distribution) and x.var() and is_yes_or_no(x):
         lines.insert(0, f"The chance of 1 is {display.chance(x.mean())}.")
     return "\n".join(lines)

@@ -116,7 +116,8 @@ class Screen(Saved):
 
     def show(self, parts: list[Shown]) -> list[Shown]:
         """Send the parts to the page. Return them, or the fault that the page shows in their place."""
-        self.parts, self.working = encoded(parts), False
+        self.parts = encoded(parts)
+        self.working = False
         return [Mistake(part["text"]) for part in self.parts if part["kind"] == "fault"] or parts
 
 

@@ -52,18 +52,23 @@ class _Axis:
     """The positions of one control that a page holds: the ends, the start, and every `stride`th from it."""
 
     def __init__(self, name: str, control: Widget, wanted: Container[Any] | None) -> None:
-        self.name, self.control, self.stride = name, control, 1
+        self.name = name
+        self.control = control
+        self.stride = 1
         now = setting(control)
-        options, self.total = [now], 1
+        options = [now]
+        self.total = 1
         if isinstance(control, IntSlider | FloatSlider):
             self.total = 1 + math.floor(_tidy((control.max - control.min) / control.step))
             steps = [*range(0, self.total, math.ceil(self.total / MAX_SHARED_POSITIONS)), self.total - 1]
             values = {now[1], *(_tidy(control.min + step * control.step) for step in steps)}
             options = [(str(value), value) for value in sorted(values)]
         elif isinstance(control, Checkbox):
-            options, self.total = [("False", False), ("True", True)], 2
+            options = [("False", False), ("True", True)]
+            self.total = 2
         elif isinstance(getattr(control, "index", None), int):
-            options, self.total = list(control._options_full), len(control._options_full)
+            options = list(control._options_full)
+            self.total = len(control._options_full)
         self.options = [each for each in options if wanted is None or each[0] == now[0] or each[1] in wanted]
         self.start = [label for label, _ in self.options].index(now[0])
 

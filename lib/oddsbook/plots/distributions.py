@@ -58,7 +58,9 @@ def distribution(
     if plain and isinstance(x, Chances | Run) and all(map(_is_pair, weights := _weights(x))):
         return _grid(title, weights)
     chart = _Chart({title: x}, {} if run is None else {title: run}, mode, log, low, high, axis)
-    axes, outcomes, (chances,) = chart.axes, chart.outcomes, chart.rows
+    axes = chart.axes
+    outcomes = chart.outcomes
+    (chances,) = chart.rows
     if x is not run:
         draw = style.bars if mode == "exactly" else style.steps
         draw(axes, outcomes, chances, label=f"{name}, exact" if name else "exact")
@@ -112,10 +114,12 @@ def compare(
     labelled = told_apart(map(_legend, series, series.values()), series.values())
     columns = max(1, min(count, 80 // (max(map(len, labelled)) + 6)))
     chart = _Chart(labelled, runs, mode, log, low, high, axis, legend_rows=-(-count // columns))
-    axes, outcomes = chart.axes, chart.outcomes
+    axes = chart.axes
+    outcomes = chart.outcomes
     as_bars = mode == "exactly" and count * len(outcomes) <= 100
     for place, (name, legend, chances) in enumerate(zip(series, labelled, chart.rows, strict=True)):
-        colour, marker = style.SERIES[place], style.MARKERS[place]
+        colour = style.SERIES[place]
+        marker = style.MARKERS[place]
         middles = outcomes + (place - (count - 1) / 2) * 0.84 / count if as_bars else outcomes
         is_exact = not isinstance(series[name], Run)
         if as_bars and is_exact:
@@ -163,10 +167,15 @@ class _Chart:
         if self.places:
             if (low, high) != (None, None):
                 raise OddsbookError("these outcomes are shown whole. Leave out low= and high=.")
-            low, high, axis = 0, len(self.places) - 1, "Outcome" if axis == "Total" else axis
-        exact, played = dice[: len(named)], dice[len(named) :]
+            low = 0
+            high = len(self.places) - 1
+            axis = "Outcome" if axis == "Total" else axis
+        exact = dice[: len(named)]
+        played = dice[len(named) :]
         self.low, self.high = low, high = _window(exact, low, high, log)
-        self.outcomes, self._log, self._runs = np.arange(low, high + 1), log, runs
+        self.outcomes = np.arange(low, high + 1)
+        self._log = log
+        self._runs = runs
         self.rows = np.array([_heights(x, low, high, mode) for x in exact])
         self.played = {name: _heights(x, low, high, mode) for name, x in zip(runs, played, strict=True)}
         self.beyond = [(x.cdf(low - 1), x.at_least(high + 1)) for x in exact]
@@ -176,7 +185,7 @@ class _Chart:
         slanted = len(names) * (2 + max(map(len, names), default=0)) > 85
         margins = (0.9, 0.25, 0.95 if slanted else 0.55, 0.15 + 0.2 * legend_rows)
         self.figure, self.axes = style.figure(
-            alt, x=axis * (not slanted), y=_AXIS_NAMES[mode], margins=margins
+            alt, x="" if slanted else axis, y=_AXIS_NAMES[mode], margins=margins
         )
         if names:
             named_axis(self.axes.xaxis, names, 26, rotation=35 * slanted, ha="right" if slanted else "center")
@@ -188,7 +197,8 @@ class _Chart:
         self, name: str, places: NDArray[Any], chances: NDArray[Any], most: int = 300, **look: str
     ) -> None:
         """Draw a run's shares with their 95% intervals: those that came up, or were well due to."""
-        shares, trials = self.played[name], self._runs[name].trials
+        shares = self.played[name]
+        trials = self._runs[name].trials
         shown = np.flatnonzero((shares > 0) | (chances * trials >= 5))
         shown = shown[:: 1 + len(shown) // most]
         found = [chance_estimate(round(share * trials), trials) for share in shares[shown]]
@@ -196,7 +206,8 @@ class _Chart:
 
     def scaled(self) -> style.Picture:
         """Fit the axes to what has been drawn, and return the figure."""
-        axes, top = self.axes, self.rows.max()
+        axes = self.axes
+        top = self.rows.max()
         axes.set_xlim(self.low - 0.7, self.high + 0.7)
         if self._log and top:
             style.log_axis(axes.yaxis, max(self.rows[self.rows > 0].min(), top * _LOWEST_LOG) / 3, top * 2)

@@ -92,7 +92,8 @@ def told_apart(names: Iterable[Any], values: Iterable[Any]) -> dict[Any, Any]:
     {'1 (1)': 'a', '1 (2)': 'b', 2: 'c'}
     """
     names = list(names)
-    equal, printed = Counter(names), Counter(map(str, names))
+    equal = Counter(names)
+    printed = Counter(map(str, names))
     names = [x if equal[x] == printed[str(x)] == 1 else f"{x} ({n})" for n, x in enumerate(names, 1)]
     return dict(zip(names, values, strict=True))
 

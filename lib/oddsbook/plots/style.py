@@ -72,7 +72,8 @@ class Picture(Figure):
         """Save as any figure does, but never leave half a file."""
         if not isinstance(fname, str | os.PathLike) or str(fname).endswith(".pgf"):  # That is several files.
             return super().savefig(fname, format=format, **options)
-        path, file = Path(fname), io.BytesIO()
+        path = Path(fname)
+        file = io.BytesIO()
         if not (format or path.suffix):
             path = path.with_suffix(f".{self.canvas.get_default_filetype()}")
         super().savefig(file, format=format or path.suffix[1:], **options)
@@ -199,11 +200,14 @@ def bars(
 
     Where the gaps would be thinner than a pixel they close, and a solid row of bars is drawn as one shape.
     """
-    middle, top = np.asarray(x, dtype=float), np.asarray(heights, dtype=float)
+    middle = np.asarray(x, dtype=float)
+    top = np.asarray(heights, dtype=float)
     crowded = len(middle) > 150
     if crowded:
         width = max(width, float(np.diff(np.sort(middle)).min()))
-    left, right, floor = middle - width / 2, middle + width / 2, np.zeros_like(top)
+    left = middle - width / 2
+    right = middle + width / 2
+    floor = np.zeros_like(top)
     corners: Any = np.array([[left, floor], [left, top], [right, top], [right, floor]]).transpose(2, 0, 1)
     edge = 0.0
     if crowded and isinstance(colour, str) and np.allclose(np.diff(middle), width):
@@ -236,7 +240,8 @@ def dots(
     """Draw simulated values as dots, each with its interval from `low` to `high`."""
     if low is not None and high is not None:
         breaks = np.full(np.shape(x), np.nan)
-        across, up = np.column_stack([x, x, breaks]), np.column_stack([low, high, breaks])
+        across = np.column_stack([x, x, breaks])
+        up = np.column_stack([low, high, breaks])
         axes.plot(across.ravel(), up.ravel(), color=colour, linewidth=1.1, zorder=3)
     size = 4 if np.size(x) <= 60 else 2.5
     axes.plot(x, y, marker, color=colour, markersize=size, markeredgewidth=0, zorder=3, label=plain(label))
@@ -333,7 +338,8 @@ def chance_axes(axes: Axes, x_ticks: int = 10, y_ticks: int = 5) -> None:
 def log_axis(axis: Axis, low: float, high: float = 1.0, *, percent: bool = True) -> None:
     """Give an axis a log scale from `low` to `high`, labelled with percentages or with plain numbers."""
     axis.axes.set(**{f"{axis.axis_name}lim": (low, high), f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
-    first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)
+    first = math.ceil(math.log10(low) - 1e-9)
+    last = math.floor(math.log10(high) + 1e-9)
     powers = range(last, first - 1, -max(1, math.ceil((last - first) / 6)))
     axis.set_major_locator(FixedLocator([10.0**power for power in powers]))
     axis.set_minor_locator(NullLocator())

@@ -141,7 +141,8 @@ class Sweep:
     """What `sweep` found. `refused` gives the reason for each empty cell, by its parameters' values."""
 
     def __init__(self, axes: dict[str, list[Any]], cells: list[_Cell]) -> None:
-        self._axes, self._cells = axes, cells
+        self._axes = axes
+        self._cells = cells
         settings = zip(product(*axes.values()), cells, strict=True)
         self.refused = {setting: cell.refusal for setting, cell in settings if cell.refusal}
         kinds: dict[Any, str] = {}
@@ -162,10 +163,12 @@ class Sweep:
         table = _Table(grid, pd.Index(rows, name=side), columns, dtype=object)
         kinds = zip(columns, cycle(self._kinds.values()))
         table.attrs["chances"] = [column for column, kind in kinds if kind == "chance"]
-        table.attrs["remarks"] = [
+        table.attrs["remarks"] = remarks = [
             f"Empty at {', '.join(map('{} = {}'.format, self._axes, setting))}: {reason}"
             for setting, reason in islice(self.refused.items(), _REASONS_SHOWN)
-        ] + [f"All {len(self.refused):,} reasons are in .refused."] * (len(self.refused) > _REASONS_SHOWN)
+        ]
+        if len(self.refused) > _REASONS_SHOWN:
+            remarks.append(f"All {len(self.refused):,} reasons are in .refused.")
         return table
 
     def plot(self, kind: Literal["lines", "heat"] | None = None) -> style.Picture:
@@ -183,9 +186,11 @@ class Sweep:
         except (TypeError, ValueError, OverflowError) as error:
             raise OddsbookError(f"only numbers can be drawn ({error}). Use table().") from None
         quantity = kinds.pop() if len(kinds := set(self._kinds.values())) == 1 else "value"
-        side, across = table.index.name, ", ".join(filter(None, table.columns.names))
+        side = table.index.name
+        across = ", ".join(filter(None, table.columns.names))
         alt = f"The {quantity} by {' and '.join(self._axes)}."
-        rows, columns = [label(row) for row in table.index], [label(column) for column in table.columns]
+        rows = [label(row) for row in table.index]
+        columns = [label(column) for column in table.columns]
         if kind == "heat":
             return heat_map(alt, grid, rows, columns, across, side, quantity == "chance")
         fig, axes = style.figure(alt, x=side, y=quantity.title())

@@ -26,7 +26,8 @@ __all__ = ["FORMATS", "format_table", "write_table"]
 FORMATS = ("csv", "anydice", "markdown", "latex", "wiki")
 
 _SUFFIXES = {"csv": "csv", "md": "markdown", "markdown": "markdown", "tex": "latex", "wiki": "wiki"}
-_READABLE_DIGITS, _ANYDICE_DIGITS = 6, 12
+_READABLE_DIGITS = 6
+_ANYDICE_DIGITS = 12
 #: As many significant digits as a float has.
 _ALL_DIGITS = 17
 
@@ -172,7 +173,8 @@ def _shares(name: Any, column: Any) -> dict[int, Fraction]:
 
 def _output(name: Any, column: Any) -> str:
     if isinstance(column, Distribution):
-        shares, law = chances(column), column
+        shares = chances(column)
+        law = column
     else:
         shares = _shares(name, column)
         law = die(shares)

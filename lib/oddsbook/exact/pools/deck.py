@@ -133,14 +133,17 @@ class Deal:
     """One shuffle of a deck, and the `sizes` of the hands dealt from it. No two deals are equal."""
 
     def __init__(self, deck: Deck, sizes: tuple[int, ...]) -> None:
-        self.deck, self.cards, self.sizes = deck, deck.cards, sizes
+        self.deck = deck
+        self.cards = deck.cards
+        self.sizes = sizes
 
 
 class DealtHand(Pool):
     """The hand at one `seat` of a `deal`."""
 
     def __init__(self, deal: Deal, seat: int) -> None:
-        self.deal, self.seat = deal, seat
+        self.deal = deal
+        self.seat = seat
         self._seats = {deal: seat}
         self._groups = ()
         self._size = deal.sizes[seat]
@@ -164,7 +167,8 @@ class DealtHand(Pool):
         return super()._picked(faces)
 
     def _count_all(self, hit: Callable[[Any], bool]) -> Distribution:
-        hits, size = sum(copies for card, copies in self.deal.cards if hit(card)), self._size
+        hits = sum(copies for card, copies in self.deal.cards if hit(card))
+        size = self._size
         misses = len(self.deal.deck) - hits
         check_size(size, size * (hits + misses).bit_length())
         ways = {k: int(fmpz.bin_uiui(hits, k) * fmpz.bin_uiui(misses, size - k)) for k in range(size + 1)}
@@ -207,21 +211,27 @@ def _sum_of_hand(cards: Copies, size: int) -> dict[int, int] | None:
     step = gcd(*(card - low for card, _ in cards)) or 1
     copies = Counter({(card - low) // step: number for card, number in cards})
     raised = Counter({value + 1: number for value, number in copies.items()})
-    rises, falls = list((copies - raised).elements()), list((raised - copies).elements())
-    width, terms = comb(copies.total(), size).bit_length() // 8 + 1, size * max(copies) + 1
+    rises = list((copies - raised).elements())
+    falls = list((raised - copies).elements())
+    width = comb(copies.total(), size).bit_length() // 8 + 1
+    terms = size * max(copies) + 1
     if comb(len(cards) + size - 1, size) < terms // 100:  # Nearly every slot would stay empty.
         return None
-    slot, length = 8 * width, 8 * width * terms * len(rises)
+    slot = 8 * width
+    length = 8 * width * terms * len(rises)
     if length > MAX_BITS or size * timings.dealing_a_card(len(rises), slot * terms) > MAX_SECONDS:
         return None
 
     # The last coefficient of each side's product, as it stands before each further factor.
-    hands, left, right = fmpz(1), [fmpz(1)] * len(rises), [fmpz(1)] * len(falls)
+    hands = fmpz(1)
+    left = [fmpz(1)] * len(rises)
+    right = [fmpz(1)] * len(falls)
     for dealt in range(1, size + 1):
         *left, gained = accumulate((p << v * slot for p, v in zip(left, rises, strict=True)), initial=0)
         *right, lost = accumulate((p << v * slot for p, v in zip(right, falls, strict=True)), initial=0)
         hands = (lost - gained) // ((fmpz(1) << dealt * slot) - 1)
-        left, right = [p + (hands << dealt * slot) for p in left], [p + hands for p in right]
+        left = [p + (hands << dealt * slot) for p in left]
+        right = [p + hands for p in right]
     packed = int(hands).to_bytes(terms * width, "little")
     slots = (packed[i * width : (i + 1) * width] for i in range(terms))
     return {size * low + i * step: int.from_bytes(ways, "little") for i, ways in enumerate(slots)}

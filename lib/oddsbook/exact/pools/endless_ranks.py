@@ -108,7 +108,8 @@ def _memoryless(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Top
     period = lcm(*(tail.up.degree() for tail in tails))
     check_size(period * len(ranks))
     blocks = [tail.part(cut, cut + period - 1) for tail in tails]
-    onward, blocks = [1 - block.mass for block in blocks], list(map(given, blocks))
+    onward = [1 - block.mass for block in blocks]
+    blocks = list(map(given, blocks))
 
     def repeat(dice: Counts) -> tuple[fmpq, int]:
         """The chance that all these dice go on, and what the kept ones gain by it."""
@@ -131,7 +132,8 @@ def _memoryless(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Top
 
     def run() -> tuple[dict[Counts, Law], fmpq_poly]:
         denominator = prod((1 - fmpq_poly([p]).left_shift(gain) for _, p, gain in repeats), start=series.ONE)
-        tops, stopped = {(0,) * len(counts): Law(0, denominator)}, cache(lambda *key: stopping(*key).run())
+        tops = {(0,) * len(counts): Law(0, denominator)}
+        stopped = cache(lambda *key: stopping(*key).run())
         for dice in filter(any, _within(counts)):
             rest = total(
                 tops[high].shifted(repeat(high)[1]) * stopped(low, sum(high)).scaled(chance)
@@ -177,8 +179,10 @@ def _by_series(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Tops
 
         tops = {}
         for dice in _within(counts):
-            own, kept_ranks = denominators[sum(dice)], _among(ranks, sum(dice))
-            top, end = UNIT, cut + len(own)
+            own = denominators[sum(dice)]
+            kept_ranks = _among(ranks, sum(dice))
+            top = UNIT
+            end = cut + len(own)
             if kept_ranks:
                 # None of the first terms has a kept die as high as `end`, so it stands for all beyond.
                 heads = [(tail.part(cut, end - 1), n) for tail, n in groups_of(tails, dice)]

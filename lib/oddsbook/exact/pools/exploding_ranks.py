@@ -30,7 +30,8 @@ class _Truncated:
     """Arithmetic that forgets all powers of the marks from `upper` and `lower` on."""
 
     def __init__(self, upper: int, lower: int) -> None:
-        self.upper, self.lower = upper, lower
+        self.upper = upper
+        self.lower = lower
 
     def add(self, a: Marked, b: Marked) -> Marked:
         return {key: a.get(key, NOTHING) + b.get(key, NOTHING) for key in a | b}
@@ -72,7 +73,8 @@ class _Truncated:
         inner = [self.of(part, dice) for part in hand.hands]
         if isinstance(hand, Either):
             return reduce(self.add, map(self.multiply, inner, map(_constant, hand.chances)))
-        once, times = reduce(self.multiply, inner or [_constant(1)]), hand.times
+        once = reduce(self.multiply, inner or [_constant(1)])
+        times = hand.times
         if times is ONCE:
             return once
         top = self.multiply(self.power(once, times.shift), self.substitute(times.num, once))
@@ -93,7 +95,8 @@ def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -
     def marked(die: Law, ceiling: int, top: int, cut: int) -> Marked:
         """From `top` up a die gets the upper mark and counts as `ceiling`. `cut` places the lower."""
         result: Marked = {}
-        below, above = die.part(None, top - 1), certain(ceiling).scaled(1 - die.mass_below(top))
+        below = die.part(None, top - 1)
+        above = certain(ceiling).scaled(1 - die.mass_below(top))
         for i, part in enumerate((below, above)[: series.upper]):
             result[i, int(keep)] = scored(part.part(cut, None), score)
             result[i, int(not keep)] = UNIT.scaled(part.mass_below(cut))
@@ -112,7 +115,8 @@ def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -
         terms = []
         for value, following in pairwise([*values, values[-1] + 1]):
             if value <= ceiling:
-                term, each = NOTHING, worth(value)
+                term = NOTHING
+                each = worth(value)
                 changes = list(map(sub, by_lower_mark(following), by_lower_mark(value)))
                 for change in changes if keep else reversed(changes):
                     term = term * each + change
@@ -131,13 +135,16 @@ def plan_by_marks(hand: Hand, skip: int, depth: int, keep: bool, score: Score) -
 
 def _seconds(hand: Hand, values: list[int], skip: int, depth: int, keep: bool, score: Score) -> float:
     terms, length = bulk(hand)
-    span, endless = values[-1] - values[0], False
+    span = values[-1] - values[0]
+    endless = False
     if score is not None:
         new_span, longest = extent(score)
-        terms, span = terms * (new_span + 1) / (span + 1), new_span
+        terms = terms * (new_span + 1) / (span + 1)
+        span = new_span
         length += depth * longest
         endless = not all(worth.is_finite for worth in score.values())
-    terms, length = (depth * span if keep else terms + (skip + depth) * span), length + 4 * depth
+    terms = depth * span if keep else terms + (skip + depth) * span
+    length = length + 4 * depth
     products = 0.0
     for part in parts(hand):
         products += 0.2

@@ -78,7 +78,9 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
     span = values - 1
     if score is not None:
         spread, longest = extent(score)
-        values, span, length = len(score), spread + 2, length + len(ranks) * longest
+        values = len(score)
+        span = spread + 2
+        length = length + len(ranks) * longest
     terms = len(ranks) * span + 1
     if terms > MAX_SPAN or terms * length > MAX_BITS:
         return OUT_OF_REACH
@@ -119,7 +121,9 @@ def highest_alike(die: Law, count: int, kept: int) -> Law:
     """
     faces = die.num.numer()
     choices = fmpz_poly([1, 1]).pow_trunc(count, kept).coeffs()  # The ways to pick fewer than `kept` dice.
-    result, below, lower = fmpz_poly(), fmpz(0), fmpz_poly()
+    result = fmpz_poly()
+    below = fmpz(0)
+    lower = fmpz_poly()
     for place, weight in enumerate(faces.coeffs()):
         if weight:
             below += weight
@@ -151,7 +155,8 @@ def dice_of(groups: Groups, ranks: range) -> Dice:
 def sum_by_sweep(groups: Groups, ranks: range, score: Score, terms: int = MAX_SPAN + 1) -> Law:
     """Return the sum of the dice at `ranks`; or just so many `terms` of it, from the lowest possible on."""
     up = down = series.ONE
-    scale, low = 1, min(die.shift for die, _ in groups)
+    scale = 1
+    low = min(die.shift for die, _ in groups)
     if score is not None:
         # The number of kept dice is fixed, so what all the scores have in common can be taken out first.
         up = reduce(series.lcm, (worth.up for worth in score.values()))

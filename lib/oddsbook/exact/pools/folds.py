@@ -113,7 +113,8 @@ def largest_set(supply: Supply) -> dict[int, fmpq]:
     and of a binomial one for cards, each cut off after its k-th power (Flajolet and Sedgewick, Analytic
     Combinatorics, section II.3.2). Only one face can take more than half, so those sizes need no product.
     """
-    (size,), (weights,) = supply.counts, supply.kinds
+    (size,) = supply.counts
+    (weights,) = supply.kinds
     dealt = isinstance(supply, Cards)
     alike = Counter(weights.values())
     whole = sum(weights.values())

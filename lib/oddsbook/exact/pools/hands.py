@@ -133,7 +133,8 @@ def cases(hand: Hand, most: Any) -> list[tuple[fmpq, Groups]] | None:
     ring = flint.fmpq_mpoly_ctx.get(("x", len(dice) + 1))
     any_die, *variables = ring.gens()
     variable_of = dict(zip(dice, variables, strict=True))
-    no_dice, too_large = ring.constant(1), any_die ** (most + 1)
+    no_dice = ring.constant(1)
+    too_large = any_die ** (most + 1)
     tried = 0
 
     def together(left: Any, right: Any) -> Any:

@@ -33,7 +33,9 @@ Cut = tuple[int, bool, bool]
 """A number of dice, whether they are the highest, and whether they are dropped instead of kept."""
 
 _QUICK = 0.01  # Seconds below which it does not pay to look for a better way.
-_MOST_VALUES, _MOST_LISTED = 100_000, 500  # Past these, the method for any size is too slow even to cost.
+# Past these, the method for any size is too slow even to cost.
+_MOST_VALUES = 100_000
+_MOST_LISTED = 500
 
 
 class Worth(NamedTuple):
@@ -95,14 +97,16 @@ def _plan_cases(pools: list[tuple[fmpq, Groups]], cuts: Sequence[Cut], score: Sc
 def _plan_any_size(hand: Hand, cuts: Sequence[Cut], score: Score) -> Plan:
     """From some size on, the cuts leave the same places, counted from the ends. Smaller throws are listed."""
     enough = sum(n for n, _, drop in cuts if drop) + max((n for n, _, drop in cuts if not drop), default=0)
-    ranks, next_ranks = ranks_left(cuts, enough), ranks_left(cuts, enough + 1)
+    ranks = ranks_left(cuts, enough)
+    next_ranks = ranks_left(cuts, enough + 1)
     if ranks.start != next_ranks.start:
         opposite = [(n, not highest, drop) for n, highest, drop in cuts]
         turned = each(hand, lambda die: die.stretched(-1))
         return _plan_any_size(turned, opposite, mirrored(score)).negated()
 
     fewest, most = sizes(hand)
-    keep, skip = ranks.stop == next_ranks.stop, ranks.start
+    keep = ranks.stop == next_ranks.stop
+    skip = ranks.start
     if keep and most == fewest and not ranks_left(cuts, fewest):
         return NO_DICE
     depth = ranks.stop if keep else enough - ranks.stop
@@ -118,7 +122,8 @@ def _plan_any_size(hand: Hand, cuts: Sequence[Cut], score: Score) -> Plan:
     if keep and not depth:
         rest = Plan(0, lambda: UNIT.scaled(1 - sum(chance for chance, _ in small)))
     else:
-        hands, chances = [hand], [fmpq(1)]
+        hands = [hand]
+        chances = [fmpq(1)]
         for chance, groups in small:
             if size_of(groups) >= max(skip, depth):  # The marks would count this throw a second time.
                 hands.append(hand_of(groups))

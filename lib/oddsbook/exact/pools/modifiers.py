@@ -56,11 +56,14 @@ def _passing(law: Law, threshold: Threshold) -> Law:
 
 def _capped(count: int, step: Explode, plain: Law) -> Hand:
     """Look at the dice in turn, until none is left or `cap` have exploded. Those not looked at stay plain."""
-    hit, cap, once = _passing(plain, step.on), step.cap, step.once
+    hit = _passing(plain, step.on)
+    cap = step.cap
+    once = step.once
     check_seconds((count + cap) * 10 * timings.multiplying((count + cap) * len(plain.num), count + cap))
     ends = [(h, count - h * once, comb(count if once else count + h - 1, h)) for h in range(cap) if count]
     ends += [(cap, m, comb(cap - 1 + m, m)) for m in range(count - (cap - 1) * once)]
-    hands, chances = [], []
+    hands = []
+    chances = []
     for hits, misses, ways in ends:
         if chance := ways and ways * hit.mass**hits * (1 - hit.mass) ** misses:
             groups = (hit, hits), (plain - hit, misses), (plain, count - misses)
@@ -105,13 +108,17 @@ class Modified:
     """A pool after its modifiers: a `hand`, `cuts` that keep or drop, then later steps on each kept die."""
 
     def __init__(self, hand: Hand, pool: Roll, plain: Law = NOTHING) -> None:
-        self.hand, self._pool, self._plain = hand, pool, plain
+        self.hand = hand
+        self._pool = pool
+        self._plain = plain
         self.cuts: list[Keep] = []
         self._later: list[Step] = []
         for step in pool.steps:
             if isinstance(step, Keep):
                 if self._later:
-                    self.hand, self.cuts, self._later = self.loose(), [], []
+                    self.hand = self.loose()
+                    self.cuts = []
+                    self._later = []
                 self.cuts.append(step)
             elif self._later or (self.cuts and not (isinstance(step, Replace) and step.clamps)):
                 self._later.append(step)
@@ -125,16 +132,19 @@ class Modified:
 
     def counted(self, hand: Hand) -> Hand:
         """Return the hand with each die replaced by what it adds to the result."""
-        success, failure = self._pool.success, self._pool.failure
+        success = self._pool.success
+        failure = self._pool.failure
         if success is None:
             return hand
 
         def count(die: Law) -> Hand:
             hit = _passing(die, success)
-            good, bad = hit.mass, fmpq(0)
+            good = hit.mass
+            bad = fmpq(0)
             if failure:
                 both = _passing(hit, failure).mass
-                good, bad = good - both, _passing(die, failure).mass - both
+                good = good - both
+                bad = _passing(die, failure).mass - both
             return Law.of({-1: bad, 0: 1 - good - bad, 1: good})
 
         return each(hand, count)
@@ -173,7 +183,8 @@ def _kept_hands(hand: Hand, cuts: Sequence[Keep]) -> dict[tuple[int, ...], fmpq]
     """Return each hand that the cuts can leave, with its chance."""
     from oddsbook.exact.pools.kept_hands import count_hands, list_hands
 
-    most, dice = sizes(hand)[1], kinds(hand)
+    most = sizes(hand)[1]
+    dice = kinds(hand)
     too_many = OutOfReach(
         "to keep from dice that were already kept, their hands must be listed, and these are more than "
         f"the limit of {MAX_KEPT_HANDS:,}."

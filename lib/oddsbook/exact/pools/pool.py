@@ -55,7 +55,8 @@ class Pool(Handful):
             counts[die] += whole(count, "the number of dice in a pool", low=0, high=10**12)
         # An empty pool still knows the shape of its tuples, so that its sum has it too.
         kinds = +counts or {die: 0 for die in counts if not isinstance(die, Distribution)}
-        self._groups, self._size = tuple(kinds.items()), counts.total()
+        self._groups = tuple(kinds.items())
+        self._size = counts.total()
         self._ranks = range(self._size)
 
     @property

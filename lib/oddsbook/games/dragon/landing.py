@@ -30,9 +30,11 @@ def _capped(roll: fmpq_poly, cap: int, terms: int) -> fmpq_poly:
     check_size(terms)
     before, power = ONE, roll  # 1 + F + ... + F**(k − 1), and F**k, as k doubles its way up to the cap
     for digit in bin(cap)[3:]:
-        before, power = before + before.mul_low(power, terms), power.mul_low(power, terms)
+        before = before + before.mul_low(power, terms)
+        power = power.mul_low(power, terms)
         if digit == "1":
-            before, power = before + power, power.mul_low(roll, terms)
+            before = before + power
+            power = power.mul_low(roll, terms)
     return 1 + before.mul_low(roll - roll[0], terms)
 
 
@@ -40,7 +42,8 @@ def _fair_sum(sides: int, total: int) -> fmpz:
     """Return `sides**total` times the sum of the landing chances to `total`, by inclusion and exclusion."""
     if total < 0:
         return fmpz(0)
-    n, result = fmpz(sides), fmpz(1)
+    n = fmpz(sides)
+    result = fmpz(1)
     laps, rest = divmod(total, sides + 1)
     for j in range(1, laps + 1):
         term = (-1) ** j * math.comb(total - j * sides, j) * n ** (j * sides)
@@ -57,7 +60,8 @@ def hit(die: int | Distribution, target: int, max_rolls: int | None = None) -> F
     >>> hit(6, 6), hit(20, 35, max_rolls=3), hit(d(6).explode(), 6)
     (Fraction(16807, 46656), Fraction(51, 1000), Fraction(9031, 46656))
     """
-    die, cap = checked_die(die), checked_cap(max_rolls)
+    die = checked_die(die)
+    cap = checked_cap(max_rolls)
     target = whole(target, "the target", 0, MAX_DRAGON_TARGET)
     if cap is not None and binds(cap, die, target):
         top = die if isinstance(die, int) else die.max()
@@ -78,7 +82,8 @@ def curve(die: int | Distribution, up_to: int, max_rolls: int | None = None) -> 
     >>> [str(chance) for chance in curve(2, 4)]
     ['1', '1/2', '3/4', '5/8', '11/16']
     """
-    die, cap = checked_die(die), checked_cap(max_rolls)
+    die = checked_die(die)
+    cap = checked_cap(max_rolls)
     up_to = whole(up_to, "the highest target", 0, MAX_DRAGON_TARGET)
     if cap is not None and binds(cap, die, up_to):
         series = _capped(one_roll(die, up_to), cap, up_to + 1)
@@ -92,7 +97,8 @@ def curve(die: int | Distribution, up_to: int, max_rolls: int | None = None) -> 
 def _fair_curve(sides: int, up_to: int) -> list[fmpq]:
     """Each chance is the mean of the `sides` before it, so one enters that mean and one leaves."""
     check_size(up_to, up_to * math.log2(sides))
-    chances, growth = [fmpq(1), fmpq(1, sides)], fmpq(sides + 1, sides)
+    chances = [fmpq(1), fmpq(1, sides)]
+    growth = fmpq(sides + 1, sides)
     for target in range(2, up_to + 1):
         grown = chances[-1] * growth
         chances.append(grown - chances[target - sides - 1] / sides if target > sides else grown)

@@ -9,6 +9,7 @@ from ipywidgets import BoundedIntText, Box, Text
 from matplotlib.figure import Figure
 
 from oddsbook import display
+from oddsbook._support.textfile import several
 from oddsbook.errors import OddsbookError, quoted
 from oddsbook.exact import d
 from oddsbook.games import dragon
@@ -29,7 +30,7 @@ _VERDICTS = {
 
 
 def _within(max_rolls: int | None) -> str:
-    return "" if max_rolls is None else f" within {max_rolls} roll{'s' * (max_rolls != 1)}"
+    return "" if max_rolls is None else f" within {several(max_rolls, 'roll')}"
 
 
 def chance_sentence(sides: int, target: int, max_rolls: int | None) -> str:
@@ -45,7 +46,8 @@ def dragon_view(sides: int, target: int, max_rolls: int | None) -> tuple[str, Fi
     """Return one target's chance beside the best target's, a picture, and what each rule of thumb loses."""
     best = dragon.sweet_number(sides, max_rolls)
     chances = dragon.curve(sides, max(2 * sides + 1, 42), max_rolls)
-    words, picture = chance_sentence(sides, target, max_rolls), landing_chances(sides, target, max_rolls)
+    words = chance_sentence(sides, target, max_rolls)
+    picture = landing_chances(sides, target, max_rolls)
     if not chances[best]:
         return f"{words}\nNo target above {sides} can be reached.", picture, None
     rules = [f"Rules of thumb for a d{sides}, and the share of the best chance that each gives away:"]
@@ -84,7 +86,8 @@ def report(number: int, sides: int, max_rolls: int, target: int, casts: str) -> 
     """Return the numbered report of one game. With no `casts`, the die is thrown with `number` as seed."""
     faces = _read_casts(casts) or d(sides).sample(max_rolls, seed=number).tolist()
     game = dragon.replay(sides, target, faces, max_rolls)
-    width, unused = len(str(game.tallies[-1])) + 1, faces[len(game.casts) :] if casts.strip() else []
+    width = len(str(game.tallies[-1])) + 1
+    unused = faces[len(game.casts) :] if casts.strip() else []
     lines = [
         f"Game {number}: a d{sides}, aiming at {target}{_within(max_rolls)}",
         "  Casts  " + "".join(f"{cast:{width}}" for cast in game.casts),
@@ -122,7 +125,8 @@ class _Calculator(Panel):
         super().__init__("dragon-calculator", self._show, controls, rows)
 
     def _aimed_at(self) -> int:
-        aim, sides = self.controls["aim"].value, self.controls["sides"].value
+        aim = self.controls["aim"].value
+        sides = self.controls["sides"].value
         if aim == OWN_TARGET:
             return self.controls["target"].value
         if aim == SWEET_NUMBER:

@@ -18,11 +18,13 @@ def landing_chances(sides: int, target: int, max_rolls: int | None = None) -> st
     """
     up_to = 3 * sides * -(-target // (3 * sides))
     chances = np.array(dragon.curve(sides, up_to, max_rolls), dtype=float)
-    targets, limit = np.arange(1, up_to + 1), 2 / (sides + 1)
+    targets = np.arange(1, up_to + 1)
+    limit = 2 / (sides + 1)
     within = f" within {max_rolls} rolls" if max_rolls else ""
     alt = f"The chance that the total of a d{sides} lands{within} on each target from 1 to {up_to}."
     fig, axes = style.figure(alt, x="Target", y="Chance of landing on it", margins=(0.9, 0.8, 0.55, 0.35))
-    width, grey = 0.8 if up_to <= 120 else 1, "#C4C9CE"  # Thinner gaps would shimmer.
+    width = 0.8 if up_to <= 120 else 1  # Thinner gaps would shimmer.
+    grey = "#C4C9CE"
     style.bars(
         axes, targets[:sides], chances[1 : sides + 1], width=width, colour=grey, label=f"{sides} or less"
     )
@@ -39,7 +41,8 @@ def landing_chances(sides: int, target: int, max_rolls: int | None = None) -> st
 
 def hump_played(sides: int, played: Mapping[int, Estimate]) -> style.Picture:
     """Draw the targets above a fair die's top face close up, with the estimates of those that were played."""
-    targets, sweet = np.arange(sides + 1, max(played) + 1), dragon.sweet_number(sides)
+    targets = np.arange(sides + 1, max(played) + 1)
+    sweet = dragon.sweet_number(sides)
     alt = (
         f"Close up, the landing chances of a d{sides} peak at {sweet}, and the played estimates follow them."
     )
@@ -62,7 +65,9 @@ def losses(by_heuristic: Mapping[str, Mapping[int, Fraction]]) -> style.Picture:
         margins=(0.9, 1.9, 0.55, 0.2),
     )
     for place, (name, shares) in enumerate(by_heuristic.items()):
-        colour, sides, values = style.SERIES[place], list(shares), [float(share) for share in shares.values()]
+        colour = style.SERIES[place]
+        sides = list(shares)
+        values = [float(share) for share in shares.values()]
         axes.plot(sides, values, style.MARKERS[place], color=colour, markersize=2.5)
         style.mark(axes, sides[-1], values[-1], name, offset=(7, 0), colour=colour)
     axes.margins(x=0.01)
@@ -91,7 +96,8 @@ def worth_of_totals(values: Sequence[Fraction], stop_from: int) -> style.Picture
     """Draw what each total is worth in stop-or-roll with best play, beside the score for stopping there."""
     alt = f"With best play, only the totals below {stop_from} are worth more than stopping scores."
     fig, axes = style.figure(alt, x="Total so far", y="Mean final score")
-    totals, worth = np.arange(len(values)), np.array(values, dtype=float)
+    totals = np.arange(len(values))
+    worth = np.array(values, dtype=float)
     style.bars(axes, totals[:stop_from], worth[:stop_from], label="roll again")
     style.bars(axes, totals[stop_from:], worth[stop_from:], colour=style.EXACT_LINE, label="stop")
     style.steps(axes, totals, totals, colour=style.INK, linewidth=1, label="score for stopping now")

@@ -66,12 +66,14 @@ def rule(die: int | Distribution, target: int, max_rolls: int | None = None) -> 
     >>> rule(20, 34).play([11, 3, 12, 18])
     Game(total=44, tag='overshot', faces=(11, 3, 12, 18))
     """
-    die, cap = checked_die(die), checked_cap(max_rolls)
+    die = checked_die(die)
+    cap = checked_cap(max_rolls)
     target = whole(target, "the target", 1, MAX_DRAGON_TARGET)
     counted = binds(cap, die, target)
 
     def step(state: tuple[int, int], face: int) -> Go | Stop:
-        total, rolls = state[0] + face, state[1] + counted
+        total = state[0] + face
+        rolls = state[1] + counted
         ending = _ending(total, rolls, target, cap)
         return Stop(face, ending) if ending else Go((total, rolls), face)
 
@@ -95,11 +97,13 @@ def replay(
     Replay(casts=(4, 6), tallies=(4, 10), ending='hit')
     """
     thrown = as_distribution(checked_die(die))
-    target, cap = whole(target, "the target", 1, MAX_DRAGON_TARGET), checked_cap(max_rolls)
+    target = whole(target, "the target", 1, MAX_DRAGON_TARGET)
+    cap = checked_cap(max_rolls)
     if not is_iterable(casts):
         raise OddsbookError(f"the casts must be a list of faces, such as [4, 6, 3], not {quoted(casts)}.")
     used: list[int] = []
-    total, ending = 0, None
+    total = 0
+    ending = None
     for number, cast in enumerate(casts, 1):
         used.append(whole(cast, f"cast {number}"))
         if not thrown.pmf(used[-1]):
@@ -140,7 +144,8 @@ def stop_or_roll(die: int | Distribution, target: int) -> Policy:
     >>> policy.stop_from, policy.mean
     (6, Fraction(40817, 5832))
     """
-    die, target = checked_die(die), whole(target, "the target", 1, MAX_DRAGON_TARGET)
+    die = checked_die(die)
+    target = whole(target, "the target", 1, MAX_DRAGON_TARGET)
     roll = one_roll(die, target)
     moving = roll / (1 - roll[0])
     stretches = []  # Equally likely faces in a row are summed at once.
@@ -150,7 +155,8 @@ def stop_or_roll(die: int | Distribution, target: int) -> Policy:
     if target * (100 + target * bits(moving)) * max(len(stretches), 1) > MAX_DRAGON_POLICY_WORK:
         raise OutOfReach(f"a target of {target:,} is past the limit for solving stop-or-roll with this die.")
     onward = [fmpq(0)] * (target + len(moving) + 2)  # onward[t] is the sum of the values from t up.
-    values, rolls_on = [], set()
+    values = []
+    rolls_on = set()
     for total in range(target, -1, -1):
         rolling = sum(p * (onward[total + low] - onward[total + high + 1]) for low, high, p in stretches)
         if rolling > total:

@@ -28,11 +28,11 @@ def frequency(question: Callable[[Reading], Any], method: Method) -> Answer:
     >>> frequency(lambda reading: reading.primary.number, "yarrow").pmf(64)
     Fraction(1, 64)
     """
-    one, weights = line(method).weights(), Counter[Any]()
+    one = line(method).weights()
+    weights: Counter[Any] = Counter()
     for reading in every_reading():
-        if weight := math.prod(
-            one.get(value, 0) for value in reading.lines
-        ):  # The six lines are independent.
+        # The six lines are independent.
+        if weight := math.prod(one.get(value, 0) for value in reading.lines):
             weights[question(reading)] += weight
     return die(weights)
 
@@ -144,7 +144,8 @@ _Chances = list[tuple[float, float]]
 
 def _shared_lines(first: Method, second: Method) -> _Chances:
     """Return both chances of each line that both methods can cast. Any other line gives the method away."""
-    one, other = line(first), line(second)
+    one = line(first)
+    other = line(second)
     pairs = [(float(one.pmf(value)), float(other.pmf(value))) for value in VALUES]
     return [pair for pair in pairs if min(pair) > 0]
 
@@ -164,7 +165,8 @@ def _blunder(pairs: _Chances, lines: int, truth: int) -> float:
     def likely(share: float) -> range:
         return range(int(binom.ppf(_NEGLIGIBLE, lines, share)), int(binom.isf(_NEGLIGIBLE, lines, share)) + 1)
 
-    nb, nc = np.array(likely(b))[:, None], np.array(likely(c))
+    nb = np.array(likely(b))[:, None]
+    nc = np.array(likely(c))
     chance = binom.pmf(nb, lines, b) * binom.pmf(nc, lines - nb, c / (a + c + d))
     rest = np.maximum(lines - nb - nc, 0)
     # The evidence for the first method grows with the count of the last kind of line. Here it passes zero.
@@ -215,12 +217,14 @@ def readings_to_tell(first: Method, second: Method, confidence: float = 0.95) ->
     def enough(readings: int) -> bool:
         return _wrong_guess(pairs, readings) <= 1 - confidence
 
-    too_few, high = 0, 1
+    too_few = 0
+    high = 1
     while not enough(high):
         if high == MAX_ICHING_READINGS:
             raise OddsbookError(
                 f"these methods are so alike that it takes more than the limit of {MAX_ICHING_READINGS:,} "
                 "readings. Ask for a lower confidence."
             )
-        too_few, high = high, min(2 * high, MAX_ICHING_READINGS)
+        too_few = high
+        high = min(2 * high, MAX_ICHING_READINGS)
     return bisect_left(range(high), True, lo=too_few + 1, key=enough)

@@ -66,7 +66,8 @@ def _book() -> dict[int | str, Hexagram]:
     trigrams = {row["image"]: Trigram(**row) for row in data_rows("trigrams.csv")}
     book: dict[int | str, Hexagram] = {}
     for row in data_rows("king-wen.csv"):
-        lower, upper = trigrams[row["lower"]], trigrams[row["upper"]]
+        lower = trigrams[row["lower"]]
+        upper = trigrams[row["upper"]]
         figure = Hexagram(int(row["number"]), row["name"], row["pinyin"], row["meaning"], lower, upper)
         book[figure.number] = book[figure.binary] = figure
     return book

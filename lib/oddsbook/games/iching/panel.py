@@ -22,7 +22,7 @@ _OWN = "own"
 
 def _likelihood(reading: iching.Reading, method: iching.Method) -> str:
     if chance := reading.chance(method):
-        exact = f"{chance}, or " * (chance.denominator < 10**12)
+        exact = f"{chance}, or " if chance.denominator < 10**12 else ""
         return f"This method gives this cast with chance {exact}about 1 in {round(1 / chance):,}."
     missing = [str(value) for value in sorted(set(reading.lines)) if not iching.line(method).exactly(value)]
     return f"This method cannot give this cast: it never makes a {' or a '.join(missing)}."

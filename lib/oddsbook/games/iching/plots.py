@@ -24,7 +24,8 @@ _SECOND = 5.6  # where the relating hexagram starts
 
 
 def _draw_hexagram(axes: Axes, figure: Hexagram, left: float, role: str, changing: tuple[int, ...]) -> None:
-    strokes, colours = [], []
+    strokes = []
+    colours = []
     for position, digit in enumerate(figure.binary, start=1):
         for ends in _STROKES[digit]:
             strokes.append([(left + end, position) for end in ends])

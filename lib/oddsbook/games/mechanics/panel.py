@@ -53,7 +53,8 @@ def _answers(
     if not readings:
         raise OddsbookError("Type an expression, such as 4d6kh3, and press Enter.")
     with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # It is shown as a line.
-        exact = {text: x for text in readings if (x := _exact(text, dialect)) is not None}
+        solved = {text: _exact(text, dialect) for text in readings}
+        exact = {text: x for text, x in solved.items() if x is not None}
         played = [text for text in readings if trials or text not in exact]
         return readings, exact, {text: _run(text, dialect, trials or 10_000) for text in played}
 
@@ -95,7 +96,8 @@ def mechanics_csv(
     """
     _, exact, runs = _answers(texts, trials, dialect)
     tables = [x.table() for x in exact.values()] + [run.counts for run in runs.values()]
-    low, high = min(table.index[0] for table in tables), max(table.index[-1] for table in tables)
+    low = min(table.index[0] for table in tables)
+    high = max(table.index[-1] for table in tables)
     tables += [x.table(low, high) for x in exact.values() if not x.is_finite]
     outcomes = sorted({int(outcome) for table in tables for outcome in table.index})
 

@@ -14,7 +14,8 @@ __all__ = ["o6_panel", "o6_view"]
 def o6_view(sides: int, variant: str, trials: int) -> tuple[str, Figure]:
     """Return an open-ended die's exact answers beside those of a seeded run, in words and as a picture."""
     rule = o6.rule(sides, variant)
-    run, total = simulate(rule, trials, seed=1), rule.total()
+    run = simulate(rule, trials, seed=1)
+    total = rule.total()
     words = (
         f"With {sides} sides, the chance of a critical is {display.chance(rule.chance('critical'))}, "
         "and a fumble is as likely.\n"

@@ -21,8 +21,10 @@ _TAIL = 18  # Steps shown of each tail: as far as a million rolls go.
 
 def rolls(rule: Rule, run: Run) -> style.Picture:
     """Draw an open-ended die's totals on a log scale, the marked share of each, and a run of it."""
-    sides, total = len(rule.die.weights()), rule.total()
-    low, high = 1 - _TAIL, sides + _TAIL
+    sides = len(rule.die.weights())
+    total = rule.total()
+    low = 1 - _TAIL
+    high = sides + _TAIL
     totals = np.arange(low, high + 1)
     marked = sum(
         float(rule.chance(tag)) * np.array(rule.total(given=tag).floats(low, high))
@@ -78,7 +80,8 @@ def critical_shares(totals: Sequence[int], shares: Mapping[str, Sequence[Fractio
     alt = f"The chance that a roll is a critical, against its total, for the programs {', '.join(shares)}."
     fig, axes = style.figure(alt, x="Total", y="Chance that it is a critical", margins=(0.9, 0.95, 0.55, 0.2))
     for place, (name, exact) in enumerate(reversed(list(shares.items()))):
-        colour, values = style.SERIES[place], [float(share) for share in exact]
+        colour = style.SERIES[place]
+        values = [float(share) for share in exact]
         style.steps(
             axes, totals, values, colour=colour, marker=style.MARKERS[place], markersize=4, clip_on=False
         )

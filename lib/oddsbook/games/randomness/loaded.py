@@ -21,7 +21,8 @@ __all__ = ["ALARM", "catch_chance", "caught", "loaded_die", "throws_to_catch"]
 ALARM = 0.05
 """A die is caught when its p-value falls below this, as a fair one's does once in 20 tests."""
 
-_FEW, _MANY = 60, 5000  # Throws in all, and throws for each side.
+_FEW = 60  # Throws in all.
+_MANY = 5000  # Throws for each side.
 
 
 def loaded_die(sides: int, extra: int) -> Distribution:
@@ -43,10 +44,12 @@ def _squares_at_most(faces: int) -> NDArray[np.float64]:
     test of a die with one more face can ask.
     """
     top = int(_FEW * (_FEW + chdtri(faces, ALARM)) / (faces + 1))
-    table, throws = np.zeros((_FEW + 1, top + 1)), np.arange(_FEW + 1)
+    table = np.zeros((_FEW + 1, top + 1))
+    throws = np.arange(_FEW + 1)
     table[0, 0] = 1
     for face in range(1, faces + 1):
-        before, table = table, np.zeros_like(table)
+        before = table
+        table = np.zeros_like(table)
         for count in range(min(math.isqrt(top), _FEW) + 1):
             chances = binom.pmf(count, throws[count:, None], 1 / face)
             table[count:, count**2 :] += chances * before[: _FEW + 1 - count, : top + 1 - count**2]
@@ -59,16 +62,20 @@ def catch_chance(sides: int, extra: int, throws: int) -> float:
     >>> round(catch_chance(6, 0, 120), 3), round(catch_chance(6, 100, 120), 3)
     (0.05, 0.725)
     """
-    chance, sides = float(loaded_die(sides, extra).pmf(sides)), int(sides)
-    throws, limit = whole(throws, "the number of throws", 1, 10**12), chdtri(sides - 1, ALARM)
+    chance = float(loaded_die(sides, extra).pmf(sides))
+    sides = int(sides)
+    throws = whole(throws, "the number of throws", 1, 10**12)
+    limit = chdtri(sides - 1, ALARM)
     if throws > _MANY * sides:  # The statistic has all but reached its noncentral χ² limit.
         shift = throws * (chance * sides - 1) ** 2 / (sides - 1)
         return float(1 - chndtr(limit, sides - 1, min(shift, 100 * limit)))
     # Take each count of the top face that could pass. The other throws then fall on the other faces fairly,
     # and the die passes if their squared counts add up to no more than `room`.
-    middle, reach = throws / sides, math.sqrt(limit * throws / sides)
+    middle = throws / sides
+    reach = math.sqrt(limit * throws / sides)
     top = np.arange(max(math.ceil(middle - reach), 0), min(int(middle + reach), throws) + 1)
-    rest, room = throws - top, np.floor(middle * (limit + throws)).astype(np.int64) - top**2
+    rest = throws - top
+    room = np.floor(middle * (limit + throws)).astype(np.int64) - top**2
     if sides == 2:
         passing = rest**2 <= room
     elif throws <= _FEW:

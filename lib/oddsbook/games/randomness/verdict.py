@@ -10,7 +10,8 @@ from oddsbook.exact import die
 from oddsbook.exact.expressions import dice
 from oddsbook.goodness_of_fit import fit
 from oddsbook.notation import explain
-from oddsbook.tables.reading.read import choose, summary
+from oddsbook.tables.reading.read import choose
+from oddsbook.tables.reading.remarks import joined, summary
 
 
 def judge(file: Source, expression: str, options: Mapping[str, Any]) -> tuple[str, str, Any, str]:
@@ -20,7 +21,9 @@ def judge(file: Source, expression: str, options: Mapping[str, Any]) -> tuple[st
     and the dice were read, its `Fit` or `Fits`, and the verdict. A question with no default is raised.
     """
     if expression.strip().lower() == "coin":
-        law, words, warning = die(["H", "T"]), "a fair coin", ""
+        law = die(["H", "T"])
+        words = "a fair coin"
+        warning = ""
     else:
         words, warning = explain(expression, options.get("dialect"))
         with warnings.catch_warnings(action="ignore", category=ReadingWarning):
@@ -36,19 +39,15 @@ def judge(file: Source, expression: str, options: Mapping[str, Any]) -> tuple[st
             return "; no test as it stands"
 
     if question := choice.question(p_value):
-        question = _lines(choice.doubt, choice.caution, question)
+        question = joined(choice.doubt, choice.caution, question)
     if not choice.has_default:
         raise OddsbookError(question)
     table = choice.tables[0]
     result = fit(table, law, **settings)
-    readings = _lines(
+    readings = joined(
         f"File: {summary(table)}.", account(table.attrs["passed_over"]), f"Dice: {words}.", warning
     )
     verdict = "" if choice.doubt else repr(result)
     if is_grouped:  # One pupil's impossible throw must not hide the verdict on the others.
         verdict = result.verdict
-    return question, readings, result, _lines(choice.doubt, "" if question else choice.caution, verdict)
-
-
-def _lines(*lines: str) -> str:
-    return "\n".join(filter(None, lines))
+    return question, readings, result, joined(choice.doubt, "" if question else choice.caution, verdict)

@@ -25,7 +25,8 @@ _SHAPE = "Give pairs of squares, such as {1: 38, 16: 6}."
 
 def add_jump(jumps: dict[int, int], size: int, start: Any, end: Any) -> None:
     """Add one jump to `jumps`, or say why it cannot be on a board of `size` squares."""
-    start, end = whole(start, "the start of a jump"), whole(end, f"the end of the jump from {quoted(start)}")
+    start = whole(start, "the start of a jump")
+    end = whole(end, f"the end of the jump from {quoted(start)}")
     if not (1 <= start <= size and 1 <= end <= size):
         advice = (
             "Correct it, or give a larger `size`." if min(start, end) > 0 else "Count the squares from 1."
@@ -89,7 +90,8 @@ def _finite(die: DieLike, size: int) -> Distribution:
         die = dice(die)
     if not isinstance(die, Distribution):
         die = d(whole(die, "the die's number of sides", low=1))
-    low, high = die.min(), die.max()
+    low = die.min()
+    high = die.max()
     if low is None or low < -size:
         die = highest(die, -size)
     if high is None or high > max(2 * size, 100):

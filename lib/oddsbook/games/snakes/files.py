@@ -16,10 +16,12 @@ from oddsbook.tables.reading.cells import has_digit, is_aside, is_comment, is_nu
 from oddsbook.tables.reading.grid import Grid, Row, cell
 from oddsbook.tables.reading.workbook import read_grid
 
-_BOTTOM, _TOP = "bottom|foot|low(?:er)?", "top|high(?:er)?|upper"
+_BOTTOM = "bottom|foot|low(?:er)?"
+_TOP = "top|high(?:er)?|upper"
 _FROM = f"from|start|source|origin|begin|von|head|mouth|{_BOTTOM}"
 _TO = f"to|end|target|dest(?:ination)?|finish|nach|tail|{_TOP}"
-_SNAKE, _LADDER = "snakes?|chutes?|slides?", "ladders?"
+_SNAKE = "snakes?|chutes?|slides?"
+_LADDER = "ladders?"
 _SQUARE = "square|cell|field|space|position|number"
 _DISTANCE = "climbs?|distance|moves?|steps|squares|spaces|length|gain|offset|change|advance|drop|fall"
 #: What the lid of the box says beside a range of numbers.
@@ -44,14 +46,16 @@ def _marked(row: Row, words: str) -> list[int]:
 
 def _headed(row: Row) -> list[tuple[int, int]]:
     """Return each pair of columns that a header names."""
-    starts, ends = _marked(row, _FROM), _marked(row, _TO)
+    starts = _marked(row, _FROM)
+    ends = _marked(row, _TO)
     is_header = len(starts) == len(ends) and not set(starts) & set(ends) and not any(map(is_number, row))
     return list(zip(starts, ends, strict=True)) if is_header else []
 
 
 def _is_backwards(words: Row) -> bool:
     """Say whether two headings, such as "Destination" and "Square", put the square reached first."""
-    starts, ends = _marked(words, f"{_FROM}|{_SQUARE}"), _marked(words, f"{_TO}|{_SQUARE}")
+    starts = _marked(words, f"{_FROM}|{_SQUARE}")
+    ends = _marked(words, f"{_TO}|{_SQUARE}")
     is_said = _marked(words, _TO) == [0] or _marked(words, _FROM) == [1]
     return is_said and 1 in starts and 0 in ends
 
@@ -70,7 +74,8 @@ def _ordered(grid: Grid, index: int, pair: tuple[int, int], words: Row) -> tuple
 
 def _columns(row: Row, header: Row, section: Row, is_free: bool) -> list[tuple[int, int]]:
     """Return where the pairs of a row stand. The words of free text need not line up with its header."""
-    headed, at = _headed(header), [at for at, text in enumerate(row) if is_number(text)]
+    headed = _headed(header)
+    at = [at for at, text in enumerate(row) if is_number(text)]
     if headed and (not is_free or (len(row) == len(header) and len(at) > 1)):
         return [pair for pair in headed if at and any(cell(row, each) for each in pair)]
     if len(at) == 2 and at[1] == at[0] + 1 and (at[0] < 2 or not is_free):
@@ -107,7 +112,7 @@ class _Reader:
         self.grid = grid
         self.pairs: list[Pair] = []
         #: The rows that are passed over, under what each is taken for, and the columns.
-        self.others = defaultdict[str, list[int]](list)
+        self.others: dict[str, list[int]] = defaultdict(list)
         self.unused: set[str] = set()
         #: The rows that hold one number, which must count the pairs beneath.
         self.counts: dict[int, str] = {}
@@ -122,7 +127,8 @@ class _Reader:
             text, *remark = (grid.lines[index] if grid.separator == " " else row[0]).split(" #", 1)
             self.others["a remark after the numbers"] += [index] * len(remark)
             row = tuple(filter(None, _GAP.split(text.replace('"', ""))))
-        text, numbers = " ".join(row).strip(), sum(map(is_number, row))
+        text = " ".join(row).strip()
+        numbers = sum(map(is_number, row))
         is_garbled = any(is_spoilt(each) and not is_number(each) for each in row)
         is_words = re.search(r"[^\W\d_]{3}|\d{4}", text) and not re.match(r"(?i)(snake|ladder|chute)\b", text)
         is_from_the_box = _marked(row, _BOX) and not _marked(row, _JUMP) and not self.header
@@ -153,7 +159,8 @@ class _Reader:
         self.others["a note" if self.pairs else "a title"].append(index)
 
     def _take(self, index: int, row: Row, columns: list[tuple[int, int]]) -> None:
-        header, section = self.header, self.section
+        header = self.header
+        section = self.section
         for pair in columns:
             labels = [row[: pair[0]], row, section[: pair[0] + 1], section]
             heading = header[pair[0] :][:1] if pair in _headed(header) else header
@@ -172,7 +179,9 @@ def _read(grid: Grid) -> tuple[list[Pair], tuple[str, ...]]:
     reader = _Reader(grid)
     for index, row in enumerate(grid.rows):
         reader.read(index, row)
-    pairs, counts, others = reader.pairs, reader.counts, reader.others
+    pairs = reader.pairs
+    counts = reader.counts
+    others = reader.others
     for index, following in pairwise([*counts, len(grid.rows)]):
         if counts[index] != str(sum(index < pair.line <= following for pair in pairs)):
             raise grid.slip(index, " Each row needs two numbers, unless it counts the pairs beneath it.")

@@ -60,7 +60,8 @@ class FloatTurns(FloatThrows):
         """Return each seat's chance to finish first, and a bound on the error of each."""
         most_turns = self._stepper.most_throws
         self._follow(most_turns, left=1e-16 ** (1 / players))
-        ends, left = np.array(self._ends[1:]), np.array(self._left)
+        ends = np.array(self._ends[1:])
+        left = np.array(self._left)
         # A seat wins on a turn if those before it have failed that often, and those after it once less.
         terms = [ends * left[1:] ** seat * left[:-1] ** (players - 1 - seat) for seat in range(players)]
         undecided = self._left[-1] ** players

@@ -44,7 +44,8 @@ def effects_view(board: snakes.Board, sides: int, finish: str) -> tuple[str, Fig
     """Return the snakes that shorten the game and the ladders that lengthen it, and every jump's effect."""
     changes = snakes.jump_effects(snakes.Board(board.size, board.jumps, finish), sides)
 
-    helpful, harmful = [], []
+    helpful = []
+    harmful = []
     for (start, end), change in changes.items():
         size = "needed to finish" if math.isinf(change) else f"by {abs(change):.3f} turns"
         named = f"{start}→{end} ({size})"
@@ -94,7 +95,8 @@ def _panel(
 
     def go_back() -> None:
         with panel.hold():
-            load.value, rules["size"].value = None, first.size
+            load.value = None
+            rules["size"].value = first.size
 
     back = button("First board" if first is given else "Classic board", go_back)
     panel = Panel(topic, show, controls | rules, [back])

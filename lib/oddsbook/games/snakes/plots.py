@@ -24,7 +24,9 @@ from oddsbook.plots import style
 
 __all__ = ["board", "board_and_curve", "curve", "effects"]
 
-_SNAKE, _LADDER, _JUMP_SQUARE = "#D9661A", "#2E9C7A", "#F1EDE4"
+_SNAKE = "#D9661A"
+_LADDER = "#2E9C7A"
+_JUMP_SQUARE = "#F1EDE4"
 _HEAT = ListedColormap(colormaps["Blues"](np.linspace(0, 0.62, 256))).with_extremes(bad=_JUMP_SQUARE)
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _MOST_NUMBERED = 400
@@ -66,9 +68,12 @@ def _stamp(axes: Axes, paths: Sequence[Path], places: ArrayLike, height: float, 
 
 
 def _draw_jumps(axes: Axes, layout: Board, centres: NDArray[np.float64], weight: float) -> None:
-    snakes, ladders, heads = [], [], []
+    snakes = []
+    ladders = []
+    heads = []
     for start, end in layout.jumps.items():
-        origin, goal = centres[start], centres[end]
+        origin = centres[start]
+        goal = centres[end]
         right, up = goal - origin
         length = math.hypot(right, up)
         across = np.array([-up, right]) / length
@@ -90,7 +95,9 @@ def _draw_jumps(axes: Axes, layout: Board, centres: NDArray[np.float64], weight:
 
 def _draw_key(axes: Axes, name: str, scale: PowerNorm, width: int, percent: bool) -> None:
     unit = width / 10
-    left, right, floor = width / 2, width - 0.5 - 0.6 * unit, -0.5 - 0.5 * unit
+    left = width / 2
+    right = width - 0.5 - 0.6 * unit
+    floor = -0.5 - 0.5 * unit
     axes.imshow([np.arange(32)], cmap=_HEAT, extent=(left, right, floor, floor + 0.28 * unit))
     axes.text(left - 0.3 * unit, floor, style.plain(name), ha="right", size=9, color=style.INK)
     for share in (0, 0.5, 1):
@@ -104,7 +111,8 @@ def _draw_key(axes: Axes, name: str, scale: PowerNorm, width: int, percent: bool
 def _draw_board(
     axes: Axes, layout: Board, heat: Sequence[float] | None, name: str, top: float | None, percent: bool
 ) -> None:
-    centres, width = _centres(layout.size), _width(layout.size)
+    centres = _centres(layout.size)
+    width = _width(layout.size)
     height = -(-layout.size // width)
     values = np.zeros(layout.size + 1) if heat is None else np.array(heat, dtype=float)
     if values.shape != (layout.size + 1,):
@@ -122,14 +130,16 @@ def _draw_board(
     axes.add_collection(squares, autolim=False)
     if numbered:
         numbers = [str(square) for square in range(1, layout.size + 1)]
-        corners, size = centres[1:] + np.array([-0.44, 0.2]), min(68 / width, 10)
+        corners = centres[1:] + np.array([-0.44, 0.2])
+        size = min(68 / width, 10)
         # Each number stands on its square's own shade, so that a snake or ladder passes behind it.
         _stamp(axes, [_patch(len(number)) for number in numbers], corners, size, squares.get_facecolor())
         _stamp(axes, [_outline(number) for number in numbers], corners, size, style.INK)
     _draw_jumps(axes, layout, centres, min(max(10 / width, 0.3), 1.2))
     if heat is not None:
         _draw_key(axes, name, scale, width, percent)
-    axes.set(xlim=(-0.55, width - 0.45), ylim=(-0.55 - (heat is not None) * width / 10, height - 0.45))
+    key_height = 0 if heat is None else width / 10
+    axes.set(xlim=(-0.55, width - 0.45), ylim=(-0.55 - key_height, height - 0.45))
     axes.set_aspect(1)
     axes.set_axis_off()
 
@@ -151,7 +161,8 @@ def board(
     Figure: A board of 30 squares with its snakes and ladders, shaded by visits.
     """
     width = _width(layout.size)
-    tall = 4.4 * (-(-layout.size // width) / width + 0.1 * (heat is not None))
+    key_height = 0 if heat is None else 0.1
+    tall = 4.4 * (math.ceil(layout.size / width) / width + key_height)
     alt = _describe(layout, "" if heat is None else name)
     fig, axes = style.figure(alt, size=(4.6, tall + 0.2), margins=(0.1, 0.1, 0.1, 0.1))
     _draw_board(axes, layout, heat, name, None, percent)
@@ -222,8 +233,10 @@ def effects(changes: Mapping[tuple[int, int], float]) -> style.Picture:
         margins=(0.8, 0.15, 0.6, 0.35),
     )
     jumps = sorted(changes, key=lambda jump: (jump[1] < jump[0], jump))
-    places, values = np.arange(len(jumps)), np.array([changes[jump] for jump in jumps], dtype=float)
-    snake, finite = np.array([end < start for start, end in jumps], dtype=bool), np.isfinite(values)
+    places = np.arange(len(jumps))
+    values = np.array([changes[jump] for jump in jumps], dtype=float)
+    snake = np.array([end < start for start, end in jumps], dtype=bool)
+    finite = np.isfinite(values)
     for chosen, colour, label in ((~snake, style.EXACT, "ladder removed"), (snake, _SNAKE, "snake removed")):
         if (chosen & finite).any():
             style.bars(axes, places[chosen & finite], values[chosen & finite], colour=colour, label=label)
@@ -232,7 +245,8 @@ def effects(changes: Mapping[tuple[int, int], float]) -> style.Picture:
         axes.plot(places[odd], values[odd], "D", color=style.INK, mfc="white", label="works the wrong way")
     if not finite.all():
         axes.plot(places[~finite], 0 * places[~finite], "x", color=style.INK, label="needed to finish")
-    low, high = 1.1 * values[finite].min(initial=-1), 1.1 * values[finite].max(initial=1)
+    low = 1.1 * values[finite].min(initial=-1)
+    high = 1.1 * values[finite].max(initial=1)
     axes.axhline(0, color=style.MUTED, linewidth=0.8)
     axes.set(xlim=(-0.7, len(jumps) - 0.3), ylim=(low, high), xticks=[])
     axes.locator_params("y", nbins=6)

@@ -14,7 +14,8 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def sums_view(sides: int, count: int) -> tuple[str, Figure]:
     """Return the sum of `count` dice in words and as a picture."""
-    name, x = f"{count}d{sides}", count @ d(sides)
+    name = f"{count}d{sides}"
+    x = count @ d(sides)
     likeliest = x.mode()
     throws = sides**count if sides**count < 10**6 else f"{sides}{str(count).translate(_RAISED)}"
     words = (

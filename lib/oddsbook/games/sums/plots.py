@@ -26,7 +26,8 @@ def beside_normal(x: Distribution, name: str) -> style.Picture:
     """
     normal = NormalDist(float(x.mean()), x.std())
     left, right = (normal.mean + side * _DEVIATIONS_SHOWN * normal.stdev for side in (-1, 1))
-    low, high = math.ceil(left), math.floor(right)
+    low = math.ceil(left)
+    high = math.floor(right)
     alt = f"{name}: the chance of each total as bars, under the normal curve with the same mean and spread."
     fig, axes = style.figure(alt, x="Total", y="Chance")
     style.bars(axes, range(low, high + 1), x.floats(low, high), label=f"{name}, exact")

@@ -34,7 +34,8 @@ from oddsbook.montecarlo.kernels import compiled
 
 # PROVEN: the game ended, or a capture led into the endgame table. PROMISED: the table was read with no
 # capture in sight. That must count for a little less, or a winner would never make progress.
-PROVEN, PROMISED = 400, 398
+PROVEN = 400
+PROMISED = 398
 INFINITY = 1000
 DONE = -1
 ANY = 63
@@ -87,7 +88,8 @@ def _last_ply(
     history: Integers, since: int, here: int, table: Bytes, table_seeds: int, worth: Integers,
 ) -> int:  # fmt: skip
     """Search one ply. Most nodes are of this kind, and they repay neither ordering nor remembering."""
-    best, moves = -INFINITY, legal(mine, theirs, abapa)
+    best = -INFINITY
+    moves = legal(mine, theirs, abapa)
     while moves and best < target:
         next_mine, next_theirs, taken, _ = sow(mine, theirs, first_pit(moves), abapa)
         moves &= moves - 1
@@ -105,7 +107,8 @@ def _rate_moves(node: Any, abapa: bool, moves: int, hint: int, merit: Integers, 
 
     The lowest three bits of a rating are its pit plus 1. A pit that is not to be tried has the rating 0.
     """
-    mine, theirs = node.mine, node.theirs
+    mine = node.mine
+    theirs = node.theirs
     for pit in range(6):
         node.untried[pit] = 0
     while moves:
@@ -133,7 +136,8 @@ def _next_pit(node: Any) -> int:
 def _entry(memory: NDArray[Any], key: int) -> Any:
     """Return the entry that holds `key`, or else the shallower of the two that could."""
     row = key >> 32 & len(memory) - 2
-    first, second = memory[at(row)], memory[at(row + 1)]
+    first = memory[at(row)]
+    second = memory[at(row + 1)]
     if first.key == key:
         return first
     return second if second.key == key or second.depth < first.depth else first
@@ -163,10 +167,14 @@ def probe(
     while nodes < budget:
         # Open the node at `ply`.
         nodes += 1
-        node, left = stack[at(ply)], depth - ply
-        mine, theirs, target = node.mine, node.theirs, node.target
+        node = stack[at(ply)]
+        left = depth - ply
+        mine = node.mine
+        theirs = node.theirs
+        target = node.target
         moves = legal(mine, theirs, abapa) & node.allowed
-        hint, best = -1, -INFINITY
+        hint = -1
+        best = -INFINITY
         if left >= _REMEMBERED_FROM:
             node.key = scramble(mine + (node.lead << 48), theirs)
             recurring = ply - max(packed.SHORTEST_CYCLE - left, 1)
@@ -176,7 +184,8 @@ def probe(
             quiet = ply > 0 and node.since < now + ply
             node.path = scramble(stack[ply - 1].path if quiet else 1, node.key)
             if ply > guided and (low >= target or high < target):
-                best, moves = low if low >= target else high, 0
+                best = low if low >= target else high
+                moves = 0
         _rate_moves(node, abapa, moves, hint, merit, ply & 1, left)
         node.best_pit = max(hint, 0)
 
@@ -185,8 +194,10 @@ def probe(
             pit = _next_pit(node) if best < target else -1
             if pit >= 0:
                 next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
-                lead, seeds = -node.lead - taken, node.seeds - taken
-                since, here = node.since, now + ply + 1
+                lead = -node.lead - taken
+                seeds = node.seeds - taken
+                since = node.since
+                here = now + ply + 1
                 value = _judge(
                     next_mine, next_theirs, lead, seeds, abapa, taken, left == 1,
                     history, since, here, table, table_seeds, worth,
@@ -201,9 +212,12 @@ def probe(
                     node.best = best
                     ply += 1
                     node = stack[at(ply)]
-                    node.mine, node.theirs = next_mine, next_theirs
+                    node.mine = next_mine
+                    node.theirs = next_theirs
                     node.target = 1 - target
-                    node.lead, node.seeds, node.since = lead, seeds, since
+                    node.lead = lead
+                    node.seeds = seeds
+                    node.since = since
                     history[here] = next_mine, next_theirs
                     break
             else:
@@ -214,18 +228,29 @@ def probe(
                         low, high = (best, high) if best >= target else (low, best)
                     if best >= target or hint < 0:
                         hint = node.best_pit
-                    entry.key, entry.context, entry.depth = node.key, node.context, left
-                    entry.pit, entry.low, entry.high = hint, low, high
+                    entry.key = node.key
+                    entry.context = node.context
+                    entry.depth = left
+                    entry.pit = hint
+                    entry.low = low
+                    entry.high = high
                 if ply == 0:
                     node.best = best
                     return DONE, nodes
                 ply -= 1
-                node, left, value, moves = stack[at(ply)], left + 1, best, ANY
-                mine, theirs, target = node.mine, node.theirs, node.target
-                best, pit = node.best, _next_pit(node)
+                node = stack[at(ply)]
+                left = left + 1
+                value = best
+                moves = ANY
+                mine = node.mine
+                theirs = node.theirs
+                target = node.target
+                best = node.best
+                pit = _next_pit(node)
             node.untried[pit] = 0
             if -value > best:
-                best, node.best_pit = -value, pit
+                best = -value
+                node.best_pit = pit
             # A move's record is a running average of how often it was good enough, weighted by depth.
             move = at(ply & 1), sowing(mine, pit)
             weight = min(left * left, 256)

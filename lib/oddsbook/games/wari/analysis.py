@@ -79,7 +79,9 @@ class Review:
         """Return the game with a comment added to each blunder, ready for `write_games`."""
         comments = dict(self.game.comments)
         for ply, row in self.blunders.iterrows():
-            remark = f"Loses {row['loss']:g}. Better: {row['line']}. {CONVENTION * (row['basis'] == TABLE)}"
+            remark = f"Loses {row['loss']:g}. Better: {row['line']}."
+            if row["basis"] == TABLE:
+                remark += f" {CONVENTION}"
             comments[ply] = f"{comments.get(ply, '')} {remark}".strip()
         return replace(self.game, comments=comments)
 
@@ -90,7 +92,9 @@ class Review:
                 f"{player}: best moves {(moves['loss'] == 0).sum()} of {len(moves)}, "
                 f"mean loss {moves['loss'].mean():.2f} seeds, blunders {moves['blunder'].sum()}"
             )
-        return "\n".join(lines + [CONVENTION] * bool((self.table["basis"] == TABLE).any()))
+        if TABLE in set(self.table["basis"]):
+            lines.append(CONVENTION)
+        return "\n".join(lines)
 
 
 def review(
@@ -117,7 +121,8 @@ def review(
         )
     effort(depth, time)
     blunder = whole(blunder, "the loss that makes a blunder", low=1)
-    rows, worth = [], tabulated(judgement)
+    rows = []
+    worth = tabulated(judgement)
     with Progress(len(game.moves), "Reviewing", unit="plies") as bar:
         for position, bin in zip(game.positions, game.moves, strict=False):
             verdicts = Search(position, depth, time, table_seeds, worth).verdicts()
@@ -131,10 +136,12 @@ def _row(position: Position, bin: int, verdicts: list[Verdict], blunder: int) ->
     played = next(verdict for verdict in verdicts if verdict.bin == bin)
     best = max([played, *verdicts], key=lambda verdict: verdict.merit)
     loss = max(best.value - played.value, 0)
-    lead, best_lead = position.lead + played.value, position.lead + best.value
+    lead = position.lead + played.value
+    best_lead = position.lead + best.value
     decided = played.result == "win" or best.result == "loss"
     thrown = played.result != "" and lead <= 0 <= best_lead and loss > 0
-    move, line = letters([bin], position.turn), letters(best.line, position.turn)
+    move = letters([bin], position.turn)
+    line = letters(best.line, position.turn)
     return (
         position.turn, move, played.captures, played.value, line[0], loss,
         thrown or (loss >= blunder and not decided), lead if position.turn == "A" else -lead,

@@ -76,7 +76,8 @@ class Endgames:
 
     def line(self, position: Position, plies: int = 12) -> list[int]:
         """Return up to `plies` best moves, preferring a capture, then a position not seen before."""
-        plies, line = whole(plies, "the number of plies", low=0), list[int]()
+        plies = whole(plies, "the number of plies", low=0)
+        line: list[int] = []
         while len(line) < plies and not checked(position).is_over():
             merits = {
                 bin: (value, position.captures(bin), position.play(bin).ending != "repetition")
@@ -89,7 +90,8 @@ class Endgames:
     def counts(self, seeds: int) -> tuple[int, int, int]:
         """Return how many boards of exactly `seeds` seeds have a positive, a zero and a negative value."""
         layer = _layer(self.array, whole(seeds, "the number of seeds", low=0, high=self.seeds))
-        positive, negative = int(np.count_nonzero(layer > 0)), int(np.count_nonzero(layer < 0))
+        positive = int(np.count_nonzero(layer > 0))
+        negative = int(np.count_nonzero(layer < 0))
         return positive, len(layer) - positive - negative, negative
 
 
@@ -100,7 +102,8 @@ def endgames(rules: str = "abapa", seeds: int = TABLE_SEEDS) -> Endgames:
     >>> table.value(Position(a=(1, 1, 0, 0, 0, 0), b=(0, 0, 0, 0, 1, 1))), table.counts(4)
     (4, (577, 143, 645))
     """
-    rules, seeds = rule_set(rules), table_size(seeds)
+    rules = rule_set(rules)
+    seeds = table_size(seeds)
     size = math.comb(seeds + 12, 12)
     if len(_solved.get(rules, ())) < size:
         with _solving:
@@ -148,13 +151,15 @@ def _gather(rules: str, most: int) -> Bytes:
 def _solve(values: Bytes, seeds: int, abapa: bool, advance: Callable[[int], object]) -> None:
     """Solve one layer, given those below it, in steps short enough to interrupt."""
     layer = _layer(values, seeds)
-    waiting, queue = np.empty(len(layer), np.int8), np.empty(len(layer), np.int32)
+    waiting = np.empty(len(layer), np.int8)
+    queue = np.empty(len(layer), np.int32)
     for start in range(0, len(layer), _BOARDS_AT_ONCE):
         stop = min(start + _BOARDS_AT_ONCE, len(layer))
         _survey(values, waiting, seeds, abapa, start, stop)
         advance((stop - start) // 3)
     for level in range(seeds, 0, -1):
-        head, tail = 0, _open_level(layer, waiting, level, queue)
+        head = 0
+        tail = _open_level(layer, waiting, level, queue)
         while head < tail:
             head, tail = _settle(layer, waiting, seeds, abapa, level, queue, head, tail)
         advance(tail * 2 // 3)
@@ -170,7 +175,8 @@ def _survey(values: Bytes, waiting: Bytes, seeds: int, abapa: bool, start: int, 
     for offset in range(start, stop):
         mine, theirs = unrank(base + offset, seeds)
         moves = legal(mine, theirs, abapa)
-        best, quiet = _NO_CAPTURE if moves else count(mine) - count(theirs), 0
+        best = _NO_CAPTURE if moves else count(mine) - count(theirs)
+        quiet = 0
         for pit in range(6):
             if moves >> pit & 1:
                 next_mine, next_theirs, taken, _ = sow(mine, theirs, pit, abapa)
@@ -178,7 +184,8 @@ def _survey(values: Bytes, waiting: Bytes, seeds: int, abapa: bool, start: int, 
                     best = max(best, taken - values[rank(next_mine, next_theirs)])
                 else:
                     quiet += 1
-        values[base + offset], waiting[offset] = best, quiet
+        values[base + offset] = best
+        waiting[offset] = quiet
 
 
 @compiled
@@ -186,9 +193,11 @@ def _open_level(layer: Bytes, waiting: Bytes, level: int, queue: NDArray[np.int3
     """Settle and queue the boards already known to be worth `level` or `-level`, and return their number."""
     tail = 0
     for offset in range(len(layer)):
-        value, quiet = layer[offset], waiting[offset]
+        value = layer[offset]
+        quiet = waiting[offset]
         if (value == level and quiet != _SETTLED) or (value == -level and quiet == 0):
-            waiting[offset], queue[tail] = _SETTLED, offset
+            waiting[offset] = _SETTLED
+            queue[tail] = offset
             tail += 1
     return tail
 
@@ -210,7 +219,8 @@ def _settle(
                 continue
             for sown in range(1, seeds + 1):
                 row = at(64 * pit + sown)
-                before_mine, before_theirs = theirs - SOWINGS[row, 0], mine - SOWINGS[row, 1]
+                before_mine = theirs - SOWINGS[row, 0]
+                before_theirs = mine - SOWINGS[row, 1]
                 if (before_mine | before_theirs) & GUARDS:
                     break
                 if (abapa and mine == 0) or sow(before_mine, before_theirs, pit, abapa)[2]:
@@ -221,7 +231,8 @@ def _settle(
                 waiting[offset] -= 1
                 if lost or (waiting[offset] == 0 and layer[offset] <= -level):
                     layer[offset] = level if lost else -level
-                    waiting[offset], queue[tail] = _SETTLED, offset
+                    waiting[offset] = _SETTLED
+                    queue[tail] = offset
                     tail += 1
     return stop, tail
 

@@ -45,7 +45,8 @@ def features(position: Position) -> dict[str, int]:
     >>> counts["seeds"], counts["in hand"], counts["attacks"], counts["threats"]
     (-3, -1, 1, 0)
     """
-    mine, theirs = checked(position).mine, position.theirs
+    mine = checked(position).mine
+    theirs = position.theirs
     counts = {
         name: sum(count(pit, mine[pit]) - count(pit, theirs[pit]) for pit in range(6))
         for name, count in _OF_A_BIN.items()

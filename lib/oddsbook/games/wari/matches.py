@@ -68,7 +68,8 @@ class Match:
         """
         results = self.results
         pairs = [fmean(pair) for pair in zip(results[::2], results[1::2], strict=True)]
-        share, scatter = fmean(pairs), pvariance(pairs)
+        share = fmean(pairs)
+        scatter = pvariance(pairs)
         games = round(len(pairs) * (min(2, share * (1 - share) / scatter) if scatter else 1))
         return Estimate(share, *wilson(share * games, games, level), level, len(results), kind="chance")
 
@@ -116,7 +117,8 @@ def match(
     >>> match(GreedyPlayer(), RandomPlayer(), games=40, seed=1).points().low > 0.5
     True
     """
-    names, seed = (name_of(first), name_of(second)), checked_seed(seed)
+    names = (name_of(first), name_of(second))
+    seed = checked_seed(seed)
     games = whole(games, "the number of games", low=2, high=MAX_WARI_MATCH_GAMES)
     if games % 2:
         raise OddsbookError(f"each opening is played twice, so ask for {games + 1} games, not {games}.")
@@ -172,7 +174,8 @@ class Tournament:
         table = pd.DataFrame(math.nan, index=self.names, columns=self.names)
         for (first, second), played in self.matches.items():
             share = played.points().value
-            table.loc[first, second], table.loc[second, first] = share, 1 - share
+            table.loc[first, second] = share
+            table.loc[second, first] = 1 - share
         return table
 
     def ratings(self, level: float = 0.95) -> pd.DataFrame:

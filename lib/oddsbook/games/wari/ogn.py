@@ -102,7 +102,9 @@ def read_games(path: Source, rules: str = "abapa") -> list[Game]:
         raise OddsbookError(
             f"{name} has more than {MAX_WARI_FILE_NOTES:,} tags, comments and variations. Split it."
         )
-    drafts, games, number = [_Draft()], list[Game](), 0
+    drafts = [_Draft()]
+    games: list[Game] = []
+    number = 0
     lines = [start.start() for start in re.finditer("^", text, re.MULTILINE)]
     try:
         _split(text, drafts)
@@ -127,7 +129,8 @@ def _split(text: str, drafts: list[_Draft]) -> None:
     variations: list[int] = []
     moves = 0
     for part in _PART.finditer(text):
-        draft, place = drafts[-1], part.start()
+        draft = drafts[-1]
+        place = part.start()
         if part["bracket"]:
             _take_bracket(part, draft, variations)
         elif part["name"]:
@@ -153,7 +156,8 @@ def _split(text: str, drafts: list[_Draft]) -> None:
 
 def _take_bracket(part: re.Match[str], draft: _Draft, variations: list[int]) -> None:
     """Open or close a variation. The places of those that are open are kept in `variations`."""
-    bracket, place = part["bracket"], part.start()
+    bracket = part["bracket"]
+    place = part.start()
     if bracket == "(":
         variations.append(place)
         draft.skipped["a variation"].append(place)
@@ -164,7 +168,8 @@ def _take_bracket(part: re.Match[str], draft: _Draft, variations: list[int]) -> 
 
 
 def _take_tag(part: re.Match[str], drafts: list[_Draft]) -> None:
-    draft, name = drafts[-1], _SPELLINGS.get(part["name"].lower(), part["name"])
+    draft = drafts[-1]
+    name = _SPELLINGS.get(part["name"].lower(), part["name"])
     if draft.moves or draft.result:
         drafts.append(_Draft())
     elif name in draft.tags:
@@ -197,7 +202,9 @@ def _next_draft(draft: _Draft, name: str, text: str, place: int) -> _Draft:
 
 def _take(word: re.Match[str], drafts: list[_Draft]) -> None:
     """Add a move, a number, a result or a heading to the last draft, or begin another with it."""
-    draft, kind, place = drafts[-1], word.lastgroup, word.start()
+    draft = drafts[-1]
+    kind = word.lastgroup
+    place = word.start()
     if word["move"] and draft.result:
         raise _Fault(
             place, f"a move follows the result {draft.result}. Begin each game with a tag or with 1."
@@ -214,14 +221,14 @@ def _take(word: re.Match[str], drafts: list[_Draft]) -> None:
         if re.search(r'(?i)north"?[,;\t]"?south', word[0]):
             draft.doubts.append("North's column is first, so North begins. If South did, swap the columns.")
     elif kind in ("number", "row") or (kind == "last_number" and word.string.startswith(")", word.end())):
-        number, ahead = int(word[kind]), word.string[word.end() : word.end() + 9].lstrip(' \t,;)"')
+        number = int(word[kind])
+        ahead = word.string[word.end() : word.end() + 9].lstrip(' \t,;)"')
         # The reply in "1. C 1... f" begins no game. One that follows another keeps its variant.
         is_reply = len(draft.moves) == 1 and ahead[:1].islower() != draft.moves[0]["move"].islower()
         if number == 1 and (draft.result or (draft.moves and not is_reply)):
             drafts.append(_Draft({name: tag for name, tag in draft.tags.items() if name == "Variant"}))
-            drafts[-1].doubts += ["it has no FEN tag, so it began at the usual board."] * (
-                "FEN" in draft.tags
-            )
+            if "FEN" in draft.tags:
+                drafts[-1].doubts.append("it has no FEN tag, so it began at the usual board.")
         elif number - draft.number not in (0, 1) and (draft.number or "FEN" not in draft.tags):
             draft.doubts.append(f"the numbering jumps to move {number}. Look for missing moves.")
         drafts[-1].number = number
@@ -235,7 +242,9 @@ def _take(word: re.Match[str], drafts: list[_Draft]) -> None:
 
 def _game(draft: _Draft, rules: str, lines: list[int]) -> Game:
     """Play a draft's moves, and add to its doubts whatever the record says that they do not bear out."""
-    tags, moves, doubts = {name: value for name, (value, _) in draft.tags.items()}, draft.moves, draft.doubts
+    tags = {name: value for name, (value, _) in draft.tags.items()}
+    moves = draft.moves
+    doubts = draft.doubts
     b_begins = not tags and bool(moves) and moves[0]["move"].islower()
     start = position = _start(draft, rules, b_begins)
     bins: list[int] = []
@@ -243,7 +252,8 @@ def _game(draft: _Draft, rules: str, lines: list[int]) -> Game:
         if position.ending == "majority":
             break
         try:
-            before, (bin, position) = position, advance(position, move["move"], len(bins))
+            before = position
+            (bin, position) = advance(position, move["move"], len(bins))
         except OddsbookError as error:
             raise _Fault(move.start(), error) from None
         bins.append(bin)
@@ -257,7 +267,8 @@ def _game(draft: _Draft, rules: str, lines: list[int]) -> Game:
     elif draft.result not in (*_NO_RESULT, tags.get("Result")):
         doubts.append(f"the result is {tags['Result']} in its tag, but {draft.result} after the moves.")
 
-    final, stated = score_text(position), re.fullmatch(r"\d+-\d+", tags.get("Result", ""))
+    final = score_text(position)
+    stated = re.fullmatch(r"\d+-\d+", tags.get("Result", ""))
     if overrun := "".join(move["move"] for move in moves[len(bins) :]):
         doubts.append(
             f"the game was won at ply {len(bins)} with more than half the seeds, {final}, but the record "
@@ -354,7 +365,8 @@ def _ogn(game: Game) -> str:
     if preface := " ".join(f"{tags.get(PREFACE, '')} {game.comments.get(0, '')}".split()):
         tags[PREFACE] = preface
 
-    positions, words = game.positions, list[str]()
+    positions = game.positions
+    words: list[str] = []
     for ply, letter in enumerate(game.letters + game.overrun):
         gain = positions[ply].captures(game.moves[ply]) if ply < len(game.moves) else 0
         number = "" if ply % 2 else f"{ply // 2 + 1}.{_GLUE}"

@@ -105,7 +105,8 @@ def sow(mine: int, theirs: int, pit: int, abapa: bool) -> tuple[int, int, int, b
     bit = SOWINGS[row, 2]
     if theirs >> bit & 62 != 2:
         return theirs, mine, 0, False
-    left, taken = theirs, 0
+    left = theirs
+    taken = 0
     while bit >= 0 and left >> bit & 62 == 2:
         taken += left >> bit & 3
         left &= ~(3 << bit)
@@ -154,7 +155,9 @@ def rank_of(bins: Sequence[int]) -> int:
 @inline
 def unrank(index: int, seeds: int) -> tuple[int, int]:
     """Return the board of `seeds` seeds that has a given rank."""
-    mine, theirs, total = 0, 0, seeds
+    mine = 0
+    theirs = 0
+    total = seeds
     index -= _CHOOSE[11, at(seeds)]
     for pit in range(11, 0, -1):
         before = 0

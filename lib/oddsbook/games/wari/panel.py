@@ -44,8 +44,11 @@ _RECORD = (
 
 def wari_view(sitting: Sitting, values: bool, thinking: bool) -> dict[str, Any]:
     """Return everything that the page shows of a sitting, as plain data."""
-    position, sheet = sitting.position, sitting.sheet
-    game, ply, near = sheet.game, sheet.ply, "B" if sitting.side == "B" else "A"
+    position = sitting.position
+    sheet = sitting.sheet
+    game = sheet.game
+    ply = sheet.ply
+    near = "B" if sitting.side == "B" else "A"
     turn = mover(position)
     legal = [] if thinking else [f"{turn}{bin}" for bin in position.moves()]
     table = wari.analyse(position, trials=0, judgement=wari.JUDGEMENT) if values and legal else None
@@ -89,24 +92,31 @@ def wari_view(sitting: Sitting, values: bool, thinking: bool) -> dict[str, Any]:
 
 def _badge(row: Any) -> str:
     value = f"{row.value:+g}".replace("-", "−") if row.value else "0"
-    return f"{'★ ' * row.best}{value}{'†' * (row.basis == TABLE)} {row.result}".strip()
+    star = "★" if row.best else ""
+    dagger = "†" if row.basis == TABLE else ""
+    return f"{star} {value}{dagger} {row.result}".strip()
 
 
 def _status(sitting: Sitting, thinking: bool) -> str:
-    position, ply, past = sitting.position, sitting.sheet.ply, ""
+    position = sitting.position
+    ply = sitting.sheet.ply
+    past = ""
     if ply:
-        before, bin = sitting.positions[ply - 1], sitting.sheet.game.moves[ply - 1]
+        before = sitting.positions[ply - 1]
+        bin = sitting.sheet.game.moves[ply - 1]
         taken = before.captures(bin)
-        past = f"{before.turn} played {before.turn}{bin}{f' and captured {taken}' * bool(taken)}. "
+        past = f"{before.turn} played {before.turn}{bin}"
+        past += f" and captured {taken}. " if taken else ". "
     if ending := position.ending:
         outcome = "It is a draw" if position.winner == "draw" else f"{position.winner} wins"
-        left = ", with the seeds left on each side" * bool(position.seeds)
+        left = ", with the seeds left on each side" if position.seeds else ""
         return past + "{}, {}–{}{}: {}.".format(outcome, *position.collect().score, left, _ENDINGS[ending])
     if thinking:
         return past + f"{position.turn} is thinking…"
     if sitting.side == position.turn:
         return past + f"Your move, as {position.turn}."
-    return past + f"{position.turn} to move." + " The opponent waits until you let it." * sitting.waiting
+    waiting = " The opponent waits until you let it." if sitting.waiting else ""
+    return past + f"{position.turn} to move.{waiting}"
 
 
 class WariPanel(Saved):
@@ -119,7 +129,9 @@ class WariPanel(Saved):
 
     def __init__(self, sitting: Sitting, values: bool) -> None:
         super().__init__()
-        self._sitting, self._values, self._editing = sitting, values, False
+        self._sitting = sitting
+        self._values = values
+        self._editing = False
         self.on_msg(self._hear)
         self._carry_on("", reply=True)
 
@@ -146,7 +158,8 @@ class WariPanel(Saved):
         try:
             notice = self._do(action, details, upload)
         except OddsbookError as error:
-            notice, reply = for_panel(error), False
+            notice = for_panel(error)
+            reply = False
         self._carry_on(notice, reply and not self._editing)
 
     def _hear(self, _widget: object, request: dict[str, Any], buffers: list[bytes]) -> None:
@@ -211,7 +224,7 @@ class WariPanel(Saved):
             share_out = f"Share the other {SEEDS - sum(seeds)} between the scores"
             advice = "Lower the score" if 2 * max(position.score) > SEEDS else share_out
             raise OddsbookError(f"{goal} This game would be over already. {advice}.")
-        return self._open([wari.Game((), position)], goal * (sum(seeds) < SEEDS))
+        return self._open([wari.Game((), position)], goal if sum(seeds) < SEEDS else "")
 
     def _load(self, name: str, size: int, upload: bytes) -> str:
         file = UploadedFile(name, size, self.upload_limit, bytes(upload)).open()
@@ -219,7 +232,9 @@ class WariPanel(Saved):
             games = wari.read_games(file, self.position.rules)
         notes = [*(str(doubt.message) for doubt in doubts), *(account(game.passed_over) for game in games)]
         notes = list(filter(None, notes))
-        return self._open(games, *notes[:5], f"And {len(notes) - 5:,} more notes." * (len(notes) > 5))
+        if len(notes) > 5:
+            notes[5:] = [f"And {len(notes) - 5:,} more notes."]
+        return self._open(games, *notes)
 
     def _carry_on(self, notice: str, reply: bool) -> None:
         if reply and self._sitting.waiting:

@@ -61,7 +61,8 @@ def advantage(review: Review) -> Figure:
     """Plot the lead that A can expect after each ply of a game, his actual lead, and the blunders."""
     if not isinstance(review, Review):
         raise OddsbookError(f"advantage takes the result of wari.review(game), not {quoted(review)}.")
-    table, blunders = review.table, review.blunders
+    table = review.table
+    blunders = review.blunders
     fig, axes = style.figure(
         f"A's expected and actual lead over {len(table)} plies, with {len(blunders)} blunders marked.",
         x="Ply", y="A's lead in seeds", margins=(0.75, 0.25, 0.55, 0.35),

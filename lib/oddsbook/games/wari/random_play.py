@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 # A game's flags: its ending, as an index into `ENDINGS` or UNFINISHED, and what happened on the way.
 MAJORITY, NO_MOVE, REPETITION, UNFINISHED = range(4)
-GRAND_SLAM, STARVING = 4, 8
+GRAND_SLAM = 4
+STARVING = 8
 
 # Every number of moves divides 60, so one digit in base 60 picks a move without bias.
 _PITS = [[pit for pit in range(6) if moves >> pit & 1] or [0] for moves in range(64)]
@@ -124,7 +125,8 @@ def playouts(
     >>> 0.458 in run.win, int(run.counts.sum())
     (True, 20000)
     """
-    trials, seed = checked_trials(trials), checked_seed(seed)
+    trials = checked_trials(trials)
+    seed = checked_seed(seed)
     limit = MAX_WARI_PLIES if plies is None else plies
     limit = whole(limit, "the number of plies", low=0, high=MAX_WARI_PLIES)
     if ending := checked(position).ending:
@@ -207,9 +209,15 @@ def _play_games(
         run += 1
         for row in range(now + 1):
             marks[at(scramble(known[row, 0], known[row, 1])) >> at(64 - _FILTER_BITS)] = run
-        mine, theirs, lead, seeds = first_mine, first_theirs, first_lead, first_seeds
+        mine = first_mine
+        theirs = first_theirs
+        lead = first_lead
+        seeds = first_seeds
         moves = legal(mine, theirs, abapa)
-        ending, events, since, plies = UNFINISHED, (theirs == 0) * STARVING, 0, 0
+        ending = UNFINISHED
+        events = (theirs == 0) * STARVING
+        since = 0
+        plies = 0
         while plies < limit:
             if used == len(digits):
                 _refill(rng, digits)
@@ -236,7 +244,8 @@ def _play_games(
                 ending = REPETITION
                 break
             marks[slot] = run
-            known[at(now + plies), 0], known[at(now + plies), 1] = mine, theirs
+            known[at(now + plies), 0] = mine
+            known[at(now + plies), 1] = theirs
         if ending != UNFINISHED:
             lead += count(mine) - count(theirs)
         games[:, game] = -lead if plies & 1 else lead, plies, ending | events

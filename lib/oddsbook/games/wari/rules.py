@@ -120,7 +120,9 @@ class Position:
         """
         origin = self._legal(bin) - 1
         ring = [*self.mine, *self.theirs]
-        hand, ring[origin], last = ring[origin], 0, origin
+        hand = ring[origin]
+        ring[origin] = 0
+        last = origin
         while hand:
             last = (last + 1) % 12
             if last != origin:
@@ -136,11 +138,18 @@ class Position:
         if taken:
             ring[first : last + 1] = [0] * (last + 1 - first)
 
-        mine, theirs = tuple(ring[:6]), tuple(ring[6:])
+        mine = tuple(ring[:6])
+        theirs = tuple(ring[6:])
         if self.turn == "A":
-            a, b, turn, score = mine, theirs, "B", (self.score[0] + taken, self.score[1])
+            a = mine
+            b = theirs
+            turn = "B"
+            score = (self.score[0] + taken, self.score[1])
         else:
-            a, b, turn, score = theirs, mine, "A", (self.score[0], self.score[1] + taken)
+            a = theirs
+            b = mine
+            turn = "A"
+            score = (self.score[0], self.score[1] + taken)
         earlier = () if taken else self._sightings
         return object.__new__(Position)._fill(a, b, score, turn, self.rules, earlier)
 
@@ -190,7 +199,9 @@ class Position:
         must_feed = rules == "abapa" and not any(theirs)
         playable = [bin for bin, seeds in enumerate(mine, 1) if seeds > (6 - bin if must_feed else 0)]
         majority = 2 * max(score) > sum(a + b + score)
-        ending = "majority" if majority else None if playable else "no move"
+        ending = None if playable else "no move"
+        if majority:
+            ending = "majority"
         vars(self).update(a=a, b=b, score=score, turn=turn, rules=rules)
         vars(self).update(ending=ending, _playable=playable, _sightings=(*earlier, (a, b, turn)))
         return self

@@ -29,7 +29,9 @@ _NODES_TO_JUDGE_GROWTH = 10**6
 _NODES_AT_ONCE = 2000
 _NODES_A_SECOND = 5 * 10**6
 
-SEARCHED, ENDED, TABLE = "search", "end of the game", "table, endless play split evenly"
+SEARCHED = "search"
+ENDED = "end of the game"
+TABLE = "table, endless play split evenly"
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Verdict:
     @property
     def merit(self) -> tuple[int, float]:
         """A key that is greatest for the best move: a sure win comes before any number of seeds."""
-        return (self.result == "win") - (self.result == "loss"), self.value
+        return {"win": 1, "loss": -1}.get(self.result, 0), self.value
 
 
 def effort(depth: int | None, time: float | None) -> tuple[int, float | None]:
@@ -75,11 +77,13 @@ class Search:
     def __init__(
         self, position: Position, depth: int | None, time: float | None, table_seeds: int, worth: Integers
     ) -> None:
-        self._position, self._worth = in_progress(position), worth
+        self._position = in_progress(position)
+        self._worth = worth
         self._guess = position.lead * (STEPS if len(worth) else 1)
         self._depth, self._time = effort(depth, time)
         self._table = endgames(position.rules, table_seeds)
-        self._deadline, self._nodes = math.inf, 0
+        self._deadline = math.inf
+        self._nodes = 0
         self._stack = np.zeros(self._depth + 1, alphabeta.NODE)
         self._root = root = self._stack[0]
         *board, self._abapa, self._history, self._now = packed(position, self._depth)
@@ -108,7 +112,8 @@ class Search:
         verdicts = []
         with suppress(_OutOfTime):
             for depth in self._depths():
-                values, found = guesses[depth % 2], []
+                values = guesses[depth % 2]
+                found = []
                 for bin in moves:
                     values[bin] = self._value(depth, (bin,), values[bin])
                     if self._time is not None or depth == self._depth:
@@ -139,21 +144,28 @@ class Search:
 
     def _value(self, depth: int, forced: Sequence[int], guess: int) -> int:
         """Close in on the value from a guess, in strides that lengthen while the guess proves far off."""
-        low, high, target, probes = -alphabeta.INFINITY, alphabeta.INFINITY, guess, 0
+        low = -alphabeta.INFINITY
+        high = alphabeta.INFINITY
+        target = guess
+        probes = 0
         while low < high:
             bound = self._probe(depth, forced, 0, target)
-            stride, probes = 1 << max(probes - 1, 0), probes + 1
+            stride = 1 << max(probes - 1, 0)
+            probes = probes + 1
             if bound >= target:
-                low, target = bound, min(bound + stride, (bound + high + 1) // 2)
+                low = bound
+                target = min(bound + stride, (bound + high + 1) // 2)
                 if not forced:
                     self._favourite = int(self._root["best_pit"]) + 1
             else:
-                high, target = bound, max(bound + 1 - stride, (low + bound + 1) // 2)
+                high = bound
+                target = max(bound + 1 - stride, (low + bound + 1) // 2)
         return low
 
     def _line(self, depth: int, bin: int, value: int) -> list[int]:
         """Follow moves that keep `value`, until the depth, the end of the game or the table is reached."""
-        line, here = [bin], self._position.play(bin)
+        line = [bin]
+        here = self._position.play(bin)
         while len(line) < depth and not here.is_over() and here.seeds > self._table.seeds:
             # The opponent's best move is the one that refutes a target just above the value.
             self._probe(depth, line, len(line), value + len(line) % 2)
@@ -166,14 +178,18 @@ class Search:
         start = end = self._position
         for bin in line:
             end = end.play(bin)
-        lead, basis = end.lead, ENDED if end.is_over() else SEARCHED
+        lead = end.lead
+        basis = ENDED if end.is_over() else SEARCHED
         if basis == SEARCHED and end.seeds <= self._table.seeds:
-            lead, basis = lead + self._table.value(end), TABLE
+            lead = lead + self._table.value(end)
+            basis = TABLE
         lead = lead if end.turn == start.turn else -lead
         value = found / STEPS if basis == SEARCHED and len(self._worth) else lead
         # A longer line to a draw proves nothing: either player may have had a level game that goes on.
         known = basis != SEARCHED and (lead != 0 or len(line) == 1)
-        result = "" if not known else "win" if lead > 0 else "loss" if lead < 0 else "draw"
+        result = ""
+        if known:
+            result = "win" if lead > 0 else "loss" if lead < 0 else "draw"
         return Verdict(
             line[0], start.captures(line[0]), value - start.lead, result, basis, depth, tuple(line)
         )
@@ -183,7 +199,8 @@ class Search:
         return replace(self._verdict([bin], depth), line=line)
 
     def _probe(self, depth: int, forced: Sequence[int], guided: int, target: int) -> int:
-        stack, table = self._stack, self._table
+        stack = self._stack
+        table = self._table
         stack["allowed"] = alphabeta.ANY
         stack["allowed"][: len(forced)] = [1 << bin - 1 for bin in forced]
         self._root["target"] = target
@@ -216,12 +233,14 @@ class SearchPlayer:
     ) -> None:  # fmt: skip
         self.depth, self.time = effort(depth, time)
         self.table_seeds = table_size(table_seeds)
-        self._worth, self._judgement = tabulated(judgement), None if judgement is None else dict(judgement)
+        self._worth = tabulated(judgement)
+        self._judgement = None if judgement is None else dict(judgement)
         self.name = f"depth {self.depth}" if self.time is None else f"{self.time:g} s a move"
-        self.name += ", judged" * (judgement is not None)
+        if judgement is not None:
+            self.name += ", judged"
 
     def __repr__(self) -> str:
-        judged = f", judgement={self._judgement}" * (self._judgement is not None)
+        judged = "" if self._judgement is None else f", judgement={self._judgement}"
         return f"SearchPlayer(depth={self.depth}, time={self.time}, table_seeds={self.table_seeds}{judged})"
 
     def __call__(self, position: Position) -> int:

@@ -39,7 +39,8 @@ class Sitting:
     def __init__(self, game: wari.Game, side: str, opponent: str, players: Mapping[str, Player]) -> None:
         for player in players.values():
             name_of(player)
-        self.players, self.sheets = {**OPPONENTS, **players}, [_sheet(game)]
+        self.players = {**OPPONENTS, **players}
+        self.sheets = [_sheet(game)]
         self._seed = secrets.randbits(32)
         self.seat(side, opponent)
         self.show(self.sheets[0])
@@ -60,26 +61,33 @@ class Sitting:
             raise OddsbookError(f"the side must be 'A', 'B' or 'both', not {quoted(side)}.")
         if opponent not in list(self.players):
             raise OddsbookError(f"there is no opponent {quoted(opponent)}. Choose from {list(self.players)}.")
-        self.side, self.opponent = side, opponent
+        self.side = side
+        self.opponent = opponent
 
     def open(self, games: Sequence[wari.Game]) -> None:
         """Put the first of some games on the board. The one that was there is kept, unless it was blank."""
-        sheets, kept = [_sheet(game) for game in games], self.sheet
+        sheets = [_sheet(game) for game in games]
+        kept = self.sheet
         if is_start(kept.game.start) and not kept.game.moves and not kept.game.tags:
             self.sheets.remove(kept)
         sheets[0].before = kept if kept in self.sheets else kept.before
-        self.sheets[:0], self._seed = sheets, secrets.randbits(32)
+        self.sheets[:0] = sheets
+        self._seed = secrets.randbits(32)
         self.show(sheets[0], just_opened=True)
 
     def show(self, sheet: Sheet, just_opened: bool = False) -> None:
         """Put one of the sheets on the board, as it was left."""
         wari.endgames(sheet.game.start.rules)  # Solved now, so that no reply has to wait for it.
-        self.sheet, self.positions, self._just_opened = sheet, sheet.game.positions, just_opened
+        self.sheet = sheet
+        self.positions = sheet.game.positions
+        self._just_opened = just_opened
 
     def change_rules(self, rules: str) -> int:
         """Open the game under other rules, as far as it goes the same way, and return the moves left out."""
-        game, ply = self.sheet.game, self.sheet.ply
-        position, same = replace(game.start, rules=rules), 0
+        game = self.sheet.game
+        ply = self.sheet.ply
+        position = replace(game.start, rules=rules)
+        same = 0
         with suppress(OddsbookError):
             for bin, reached in zip(game.moves, self.positions[1:], strict=True):
                 if (position := position.play(bin)) != replace(reached, rules=rules):
@@ -105,7 +113,8 @@ class Sitting:
 
     def reply(self) -> None:
         """Let the opponent move."""
-        player, ply = self.players[self.opponent], self.sheet.ply
+        player = self.players[self.opponent]
+        ply = self.sheet.ply
         if hasattr(player, "for_game"):
             # Taking it through its earlier turns makes its generator forget moves that were taken back.
             player = player.for_game(self._seed)
@@ -132,7 +141,8 @@ class Sitting:
 
     def redo(self) -> None:
         """Go on to the reader's next turn, or from the end of the record to the game that Undo left."""
-        sheet, last = self.sheet, len(self.sheet.game.moves)
+        sheet = self.sheet
+        last = len(sheet.game.moves)
         if sheet.after in self.sheets and sheet.ply == last:
             self.show(sheet.after, just_opened=True)
         else:
@@ -140,7 +150,8 @@ class Sitting:
 
     def saved(self) -> str:
         """Return the whole record as OGN, with a tag that keeps the place if that is not its end."""
-        game, ply = self.sheet.game, self.sheet.ply
+        game = self.sheet.game
+        ply = self.sheet.ply
         place = {PLY_TAG: str(ply)} if ply < len(game.moves) else {}
         return wari.format_games(replace(game, tags=game.tags | place))
 

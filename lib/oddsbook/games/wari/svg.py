@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-WIDTH, HEIGHT = 800, 300
+WIDTH = 800
+HEIGHT = 300
 BIN_RADIUS = 43
-WOOD, HOLLOW, SEED, INK = "#ecd5ae", "#7a5230", "#f7f1e1", "#33210f"
+WOOD = "#ecd5ae"
+HOLLOW = "#7a5230"
+SEED = "#f7f1e1"
+INK = "#33210f"
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _MOST_DRAWN = 48
@@ -43,9 +47,11 @@ class Hollow(NamedTuple):
                 yield self.x + 13.5 * (index % 5 - 2), self.y + 13.5 * (index // 5 - (count - 1) // 5 / 2), 6
                 continue
             if count <= 6:
-                reach, angle = (count > 1) * (6 + 2.4 * count), 2 * math.pi * (index + 0.5) / count
+                reach = 6 + 2.4 * count if count > 1 else 0
+                angle = 2 * math.pi * (index + 0.5) / count
             else:
-                reach, angle = 1.3 * radius * math.sqrt(index + 0.5), index * _GOLDEN_ANGLE
+                reach = 1.3 * radius * math.sqrt(index + 0.5)
+                angle = index * _GOLDEN_ANGLE
             yield self.x + reach * math.sin(angle), self.y + reach * math.cos(angle), radius
 
 
@@ -66,7 +72,8 @@ def slabs(cut: Sequence[Hollow], turn: str | None, near: str = "A") -> Iterator[
     """Yield the wood, the hollows that are `cut` in it, and a bar along the row of the player to move."""
     yield Slab(0, 0, WIDTH, HEIGHT, 36, WOOD)
     for hollow in cut:
-        left, top = hollow.x - BIN_RADIUS, hollow.y - hollow.half_height
+        left = hollow.x - BIN_RADIUS
+        top = hollow.y - hollow.half_height
         yield Slab(left, top, 2 * BIN_RADIUS, 2 * hollow.half_height, BIN_RADIUS, HOLLOW)
     if turn:
         yield Slab(117, 287 if turn == near else 8, 566, 5, 2, INK)

@@ -95,9 +95,11 @@ def _estimate(position: Position, plies: int) -> float:
     """
     if 6**plies <= _NODES_AT_ONCE:
         return 6**plies
-    rng, nodes = random.Random(0), 0
+    rng = random.Random(0)
+    nodes = 0
     for _ in range(_SAMPLED_LINES):
-        here, width = position, 1
+        here = position
+        width = 1
         for _ in range(plies):
             if not (moves := here.moves()):
                 break
@@ -128,7 +130,8 @@ def _follow(
         while untried:
             next_mine, next_theirs, taken, _ = sow(mine, theirs, first_pit(untried), abapa)
             untried &= untried - 1
-            gain, left = lead + taken, seeds - taken
+            gain = lead + taken
+            left = seeds - taken
             quiet_since = here if taken else since
             if (
                 gain > left

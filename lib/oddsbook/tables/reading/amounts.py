@@ -15,7 +15,8 @@ from oddsbook.tables.reading.grid import Grid, cell, first_cell
 from oddsbook.tables.reading.layout import Layout
 from oddsbook.tables.reading.table_reading import TableReading
 
-_LEAST_SLACK, _MOST_SLACK = Decimal("0.01"), Decimal("0.1")
+_LEAST_SLACK = Decimal("0.01")
+_MOST_SLACK = Decimal("0.1")
 
 
 class Amount(NamedTuple):
@@ -63,7 +64,8 @@ def whole_number(grid: Grid, index: int, text: str, mark: str, what: str) -> int
 
 def _outcomes(layout: Layout, column: Column, what: str) -> dict[str, Any]:
     """Return the outcome that each text in a column stands for."""
-    mark, found = decimal_mark(layout.grid, column.texts, whole=True), {}
+    mark = decimal_mark(layout.grid, column.texts, whole=True)
+    found = {}
     for text in column.texts:
         try:
             name = layout.name(text)
@@ -75,7 +77,8 @@ def _outcomes(layout: Layout, column: Column, what: str) -> dict[str, Any]:
 
 def refuse_slips(reading: TableReading) -> None:
     """Refuse a cell that is no value. It must not hand the choice to some other reading."""
-    layout, last = reading.layout, reading.layout.columns[-1]
+    layout = reading.layout
+    last = layout.columns[-1]
     is_beside = last.heading and last.numbers and last not in reading.used
     if layout.grid.separator == " " and is_beside and "" in last.cells:
         raise layout.error(
@@ -98,7 +101,8 @@ def _ends_in_a_bare_total(reading: TableReading) -> bool:
 
 
 def _count_throws(reading: TableReading) -> dict[Any, int]:
-    layout, counts = reading.layout, Counter[Any]()
+    layout = reading.layout
+    counts: Counter[Any] = Counter()
     if _ends_in_a_bare_total(reading):
         raise layout.error(-1, "this row is not numbered. Number it, or label it 'Total'.")
     for column in reading.columns:
@@ -111,7 +115,7 @@ def _count_throws(reading: TableReading) -> dict[Any, int]:
 
 
 def _count_digits(layout: Layout, column: Column) -> Counter[Any]:
-    counts = Counter[Any]()
+    counts: Counter[Any] = Counter()
     for text, times in column.texts.items():
         if not cells.is_run(text):
             raise layout.error(column.cells.index(text), "this is not a run of digits.")
@@ -228,7 +232,9 @@ def _tally_rows(
     layout: Layout, keys: Column, column: Column, mark: str, what: str
 ) -> tuple[dict[Any, Amount], list[Amount]]:
     """Return the amount of each outcome, and the totals. A last row with no outcome is a total."""
-    grid, outcomes, totals = layout.grid, _outcomes(layout, keys, "outcome"), _totals(layout, column, mark)
+    grid = layout.grid
+    outcomes = _outcomes(layout, keys, "outcome")
+    totals = _totals(layout, column, mark)
     rows: dict[Any, Amount] = {}
     for index, key, text in zip(layout.rows, keys.cells, column.cells, strict=True):
         if not key and not text:
@@ -252,7 +258,8 @@ def _tally_rows(
 
 
 def _read_tally(layout: Layout, keys: Column, column: Column, kind: str | None) -> tuple[str, dict[Any, Any]]:
-    grid, role = layout.grid, column.role
+    grid = layout.grid
+    role = column.role
     if kind == "counts":
         role = Role.COUNT
     elif kind == "shares" and role is not Role.PERCENT:
@@ -292,7 +299,7 @@ def amounts_of(reading: TableReading, kind: str | None) -> tuple[str, dict[Any, 
         raise layout.error(0, "that column is empty. Choose another.")
     if not reading.keys:
         return "log", _count_throws(reading)
-    added = Counter[Any]()
+    added: Counter[Any] = Counter()
     for column in reading.columns:
         found, amounts = _read_tally(layout, reading.keys, column, "counts" if reading.columns[1:] else kind)
         added.update(amounts)

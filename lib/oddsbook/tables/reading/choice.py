@@ -63,7 +63,8 @@ class Choice:
         """Ask which reading is meant, with a `remark` on each. Return "" if there is only one."""
         if len(self.tables) == 1:
             return ""
-        shown, more = self.tables[:MOST_SHOWN], len(self.tables) - MOST_SHOWN
+        shown = self.tables[:MOST_SHOWN]
+        more = len(self.tables) - MOST_SHOWN
         lines = [f"{self.name} can be read in {len(self.tables)} ways. Choose by how it was recorded:"]
         lines += [f"  {each.attrs['options']}: {summary(each)}{remark(each)}" for each in shown]
         if more > 0:

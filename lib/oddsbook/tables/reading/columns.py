@@ -10,7 +10,8 @@ from oddsbook.tables.reading.cells import Role, family, is_number, is_plural, ro
 from oddsbook.tables.reading.grid import Pieces
 
 #: The shape of a table is judged by its top left corner. Every cell is then held to that shape.
-SAMPLE_ROWS, SAMPLE_COLUMNS = 1000, 200
+SAMPLE_ROWS = 1000
+SAMPLE_COLUMNS = 200
 #: A longer run of 1, 2, 3, … more likely numbers throws than lists faces.
 MOST_FACES = 20
 #: So many rows, or steps of one, show that a column's order is no accident.

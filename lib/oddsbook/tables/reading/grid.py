@@ -21,8 +21,11 @@ CellTest = Callable[[str], bool]
 #: The label of a grid whose lines say that they list throws.
 LIST = "throws"
 
-_SAMPLE_LINES, _SAMPLE_WIDTH = 400, 2000
-_LINES_IN_A_CELL, _MOST_CUT, _LONG_TEXT = 20, 200, 50_000
+_SAMPLE_LINES = 400
+_SAMPLE_WIDTH = 2000
+_LINES_IN_A_CELL = 20
+_MOST_CUT = 200
+_LONG_TEXT = 50_000
 
 _RULE = re.compile(r"[-=_+|: \t]++|```\w*|[ \t]*+\\(?:[a-z]{0,9}rule|hline|begin|end)\b.*+")
 _LABELLED = re.compile(r"^([^\W\d][\w ]*+): (?=-?\d+[,;\t])")
@@ -86,7 +89,9 @@ class Pieces(Sequence[str]):
 
     def cut(self, separator: str) -> list["Pieces"]:
         """Return the columns of these lines, or none unless all have as many cells, with no padding."""
-        codes, first, last = self.codes, self.starts[0], self.ends[-1]
+        codes = self.codes
+        first = self.starts[0]
+        last = self.ends[-1]
         marks = first + (codes[first:last] == ord(separator)).nonzero()[0]
         if len(marks) % len(self) or len(marks) > _MOST_CUT * len(self):
             return []
@@ -100,7 +105,8 @@ class Pieces(Sequence[str]):
         """Count each text. Those of up to eight bytes are packed into integers, which sort quickly."""
         import numpy as np
 
-        codes, sizes = self.codes, self.ends - self.starts
+        codes = self.codes
+        sizes = self.ends - self.starts
         if (longest := sizes.max()) > 8:
             return Counter(self)
         packed = np.zeros((len(self), 2 if longest <= 2 else 8), np.uint8)
@@ -184,9 +190,12 @@ def _free(line: str, is_value: CellTest) -> tuple[str | None, Row]:
     """Return a line's label and values. A line of other text has the label None, and is one cell."""
     line = "" if _RULE.fullmatch(line) else line.strip()
     text, *remark = _REMARK.split(line, maxsplit=1)
-    label, bare, aside = "", text.replace('"', "").strip(" \t[]{}"), tuple(f"#{each}" for each in remark)
+    label = ""
+    bare = text.replace('"', "").strip(" \t[]{}")
+    aside = tuple(f"#{each}" for each in remark)
     if listed := _LISTED.match(bare):
-        label, bare = LIST, bare[listed.end() :].lstrip(" [{").replace(",", " ")
+        label = LIST
+        bare = bare[listed.end() :].lstrip(" [{").replace(",", " ")
     values = trimmed(_GAP.split(bare.rstrip(",;")))
     if values and all(map(is_value, values)) and not (listed and listed[1] and len(values) == 1):
         return label, values + aside

@@ -116,7 +116,8 @@ class Layout:
 
 def _plain_columns(layout: Layout, span: range, header: Row) -> Sequence[Sequence[str]]:
     """Cut a long file into columns in one go, which is many times faster, if no line is out of the way."""
-    grid, lines = layout.grid, layout.grid.lines[span.start : span.stop]
+    grid = layout.grid
+    lines = grid.lines[span.start : span.stop]
     if not isinstance(lines, Pieces) or grid.label or grid.separator not in ",;\t ":
         return []
     block = lines.data[lines.starts[0] : lines.ends[-1]]
@@ -140,7 +141,8 @@ def _repeats_a_title(row: Row, above: list[Row]) -> bool:
 
 def _data_rows(layout: Layout, span: range, header: Row) -> dict[int, Row]:
     """Return the rows of data in a span, by their indices. The other rows are passed over, or refused."""
-    grid, body = layout.grid, {}
+    grid = layout.grid
+    body = {}
     above = list(filter(None, map(grid.row, range(span.start))))
     for index in span:
         row = grid.row(index)
@@ -165,7 +167,8 @@ def _data_rows(layout: Layout, span: range, header: Row) -> dict[int, Row]:
 
 def _body(layout: Layout, span: range, header: Row) -> tuple[list[int], list[Sequence[str]]]:
     """Return the rows of data in a span, and their columns. A list of throws makes one long column."""
-    grid, body = layout.grid, _data_rows(layout, span, header)
+    grid = layout.grid
+    body = _data_rows(layout, span, header)
     width = max(map(len, body.values()))
     if grid.label != LIST and width <= MAX_TABLE_COLUMNS and width * len(body) <= MAX_TABLE_CELLS:
         return list(body), list(zip_longest(*body.values(), fillvalue=""))
@@ -212,7 +215,8 @@ def _why_no_data(grid: Grid) -> OddsbookError:
 
 def find_layout(grid: Grid, names: Mapping[str, Any], header: bool | None = None) -> Layout:
     """Find the one table in a grid. With `header`, its first row that holds a number is its header."""
-    layout, indices = Layout(grid, names), range(len(grid.lines))
+    layout = Layout(grid, names)
+    indices = range(len(grid.lines))
     data = (item for item in enumerate(map(grid.cut, grid.lines)) if layout.is_data(item[1]))
     top = dict(islice(data, SAMPLE_ROWS))
     corner = chain.from_iterable(enumerate(row[:SAMPLE_COLUMNS]) for row in top.values())
@@ -230,7 +234,8 @@ def find_layout(grid: Grid, names: Mapping[str, Any], header: bool | None = None
                 f"The numbers on {grid.place(first)} were dropped as a heading, because of header=True. "
                 "But words already head every column, so leave that out if they are throws."
             )
-        heads, headings = {first: top[first]}, top[first]
+        heads = {first: top[first]}
+        headings = top[first]
     first = min(index for index in top if index > max(heads, default=first - 1))
     last = next(index for index in reversed(indices) if layout.is_data(grid.row(index)))
 

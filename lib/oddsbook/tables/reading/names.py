@@ -84,7 +84,8 @@ def _names_under(grid: Grid, header: Row, column: Column, is_tally: bool) -> dic
 
 def names_in(grid: Grid) -> Mapping[str, Any]:
     """Return a file's own names for outcomes: a coin's, or the words under a heading such as "Result"."""
-    top, is_coin = _top(grid), shows_a_coin(grid)
+    top = _top(grid)
+    is_coin = shows_a_coin(grid)
     for start, header in enumerate(takewhile(lambda row: not any(map(is_number, row)), top[:20]), 1):
         if _is_above_the_header(header, top[start:]):
             continue

@@ -117,7 +117,8 @@ def orientations(
     is_open = header is None and _may_be_headings(layout, top)
     is_named_by_option = lead.cells[0].casefold() == str(by).casefold()
     if is_open and (_is_index_under_a_corner(lead) or is_named_by_option):
-        header, is_open = True, False
+        header = True
+        is_open = False
     if is_open:
         yield Orientation(layout, kind, "header=False", _could_be_luck(layout, top))
     elif not header:

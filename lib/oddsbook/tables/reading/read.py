@@ -60,5 +60,5 @@ def read_table(
     if not choice.has_default:
         raise OddsbookError(message)
     if message:
-        warn_reading(message + "\nThe first was taken." * (len(choice.tables) > 1))
+        warn_reading(f"{message}\nThe first was taken." if len(choice.tables) > 1 else message)
     return choice.tables[0]

@@ -125,7 +125,8 @@ def _is_half_a_tally(layout: Layout, column: Column) -> bool:
 
     Face 1,20 ⏎ Face 2,18 → refused
     """
-    before, after = layout.columns[: column.number - 1], layout.columns[column.number :]
+    before = layout.columns[: column.number - 1]
+    after = layout.columns[column.number :]
     if column.counts_up and any(each.sample or each.role in (*AMOUNTS, Role.OUTCOME) for each in after):
         return True
     labels = [each for each in before if each.sample and each.is_distinct and each.role is not Role.ASIDE]
@@ -158,7 +159,8 @@ def list_readings(
     layout: Layout, kind: str | None, told: list[Column], can_give: Possible
 ) -> list[TableReading]:
     """Return the readings that the headings and the shape leave, of a `kind` and with the columns `told`."""
-    found, is_log = _candidates(layout, kind), kind in ("log", "digits")
+    found = _candidates(layout, kind)
+    is_log = kind in ("log", "digits")
     if len(told) > 1 and not is_log and (kind or _are_headed_as_a_tally(*told[:2])):
         keys, *amounts = told[:2] if kind == "shares" else told
         return [TableReading(layout, tuple(amounts), keys)]

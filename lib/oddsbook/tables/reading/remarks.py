@@ -79,7 +79,8 @@ def _names_dice(column: Column) -> bool:
 
 def doubt(reading: TableReading) -> str:
     """Say if no reading suits the dice, and how to pick out one die's rows if the file may hold several."""
-    never, unused = reading.never, reading.unused
+    never = reading.never
+    unused = reading.unused
     words = (
         f"No reading suits these dice: the file holds {_first_few(never, 3)}, which they never give. "
         "The dice or the reading may be wrong."

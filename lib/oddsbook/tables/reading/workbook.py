@@ -69,7 +69,8 @@ def _text(cell: Any) -> str:
 
 
 def _grids(sheets: list[Any], name: str) -> dict[str, Grid]:
-    grids, cells = {}, 0
+    grids = {}
+    cells = 0
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs record a size that is too small, or the whole sheet.
         rows: list[Row] = []
