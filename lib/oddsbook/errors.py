@@ -22,7 +22,8 @@ class OutOfReach(OddsbookError):
 
     def __init__(self, reason: str, advice: str = "Use simulate for an estimate.") -> None:
         super().__init__(reason + advice if reason.endswith("\n") else f"{reason} {advice}")
-        self.reason, self.advice = reason, advice
+        self.reason = reason
+        self.advice = advice
 
     def __reduce__(self) -> tuple[type["OutOfReach"], tuple[str, str]]:
         return type(self), (self.reason, self.advice)
@@ -46,9 +47,11 @@ class ReadingWarning(UserWarning):
 
 def warn_reading(message: str) -> None:
     """Issue a `ReadingWarning` at the caller's own line, however deep in oddsbook the doubt arose."""
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "oddsbook":
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     warnings.warn(message, ReadingWarning, stacklevel=level)
 
 

@@ -70,6 +70,7 @@ MOVED_NAMES = {
     "games.iching.methods.MAX_DICE": "limits:MAX_ICHING_DICE",
     "games.iching.methods.MAX_FACES": "limits:MAX_ICHING_FACES",
     "games.iching.telling.MAX_READINGS": "limits:MAX_ICHING_READINGS",
+    "games.randomness.judge": "games.randomness.verdict:judge",
     "games.randomness.loaded.MAX_SIDES": "limits:MAX_LOADED_SIDES",
     "games.randomness.loaded.MAX_TESTS": "limits:MAX_LOADED_TESTS",
     "games.snakes.board.MAX_SQUARES": "limits:MAX_BOARD_SQUARES",
@@ -159,7 +160,8 @@ class _Loader:
     """Loads a module as usual, if it still exists, and then lets it answer for the names that have left."""
 
     def __init__(self, short: str, loader: Any) -> None:
-        self._short, self._loader = short, loader
+        self._short = short
+        self._loader = loader
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)

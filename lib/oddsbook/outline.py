@@ -47,9 +47,11 @@ def _tags(rule: Rule) -> dict[Hashable, Any]:
 
 def _long_run(rule: Rule) -> Outline:
     try:
-        shares, remark = rule.long_run(), f"In the long run a throw adds {as_number(rule.rate())}."
+        shares = rule.long_run()
+        remark = f"In the long run a throw adds {as_number(rule.rate())}."
     except OutOfReach as refusal:
-        shares, remark = None, f"Its long run has no exact answer: {refusal.reason.rstrip()}"
+        shares = None
+        remark = f"Its long run has no exact answer: {refusal.reason.rstrip()}"
     return Outline(shares, {}, f"This rule may never stop. {remark}", is_endless=True)
 
 

@@ -79,7 +79,8 @@ class Strategy:
 
         If it stops at the start, that counts as one throw of a d1.
         """
-        table, start = self._table, self._solved.start
+        table = self._table
+        start = self._solved.start
         first = self._played(self._solved.picks[start]) if table.sides[start] else Go(table.states[start])
         dice = {throw.die for throw in table.dice} - {None}
         die = dice.pop() if len(dice) == 1 else self._die_in
@@ -161,7 +162,8 @@ class Strategy:
         """Return what a move comes to, once its choices are made."""
         table = self._table
         move = self._solved.played(move)
-        target, add = table.targets[move], table.adds[move]
+        target = table.targets[move]
+        add = table.adds[move]
         return Stop(add, table.tags[~target]) if target < 0 else Go(table.states[target], add)
 
 

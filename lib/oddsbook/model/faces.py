@@ -99,7 +99,8 @@ def in_order(outcomes: Iterable[Any], as_met: bool = False, scale: Sequence[Any]
     """
     if scale:
         return sorted(outcomes, key=scale.index)
-    listed, met = list(outcomes), dict[str, int]()
+    listed = list(outcomes)
+    met: dict[str, int] = {}
     kinds = set(map(type, listed))
     if kinds == {int} or (kinds == {tuple} and set(map(type, chain.from_iterable(listed))) == {int}):
         return sorted(listed)
@@ -140,7 +141,8 @@ def band_of(tops: Mapping[Any, int | None]) -> Callable[[int], Hashable]:
     """
     if not isinstance(tops, Mapping) or not tops:
         raise OddsbookError("bands takes each name with its top, as in {'miss': 6, 'hit': None}.")
-    names, ends = [as_outcome(name, "the name of a band") for name in tops], list(tops.values())
+    names = [as_outcome(name, "the name of a band") for name in tops]
+    ends = list(tops.values())
     edges = [whole(top, "the top of a band") for top in (ends[:-1] if ends[-1] is None else ends)]
     if any(a >= b for a, b in pairwise(edges)):
         raise OddsbookError(f"each band's top must be above the one before, not {quoted(edges)}.")

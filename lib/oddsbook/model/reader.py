@@ -139,7 +139,8 @@ class Reader:
     @collector_paused()
     def _read_waiting(self, start: Any, throws: float, moves: float) -> None:
         """Read the rows that wait, and those that they lead to, as far as `read` was asked to go."""
-        table, waiting = self.table, self._waiting
+        table = self.table
+        waiting = self._waiting
         fixed = None if callable(self._rule.die) else self._throw_in(start)
         # With a fixed die, what the states that still wait will cost is known already.
         is_foreseen = fixed is not None and throws == moves == inf
@@ -183,7 +184,8 @@ class Reader:
         for face in throw:
             move = step(state, face)
             if type(move) is Choose:
-                target, add = self._choice_row(move, state, face, 0), 0
+                target = self._choice_row(move, state, face, 0)
+                add = 0
             else:
                 target, add = self._link(move, state, face, 0)
             table.targets.append(target)

@@ -89,7 +89,8 @@ def opened(rule: Description, first: Go | Stop, blank_die: Throwable) -> Descrip
     What that move adds goes with the first throw. If it stops, the game still needs a throw, of `blank_die`.
     """
     if isinstance(first, Stop):
-        die, step = partial(_unless_over, blank_die, rule.die_in), partial(_unless_over, first, rule.step)
+        die = partial(_unless_over, blank_die, rule.die_in)
+        step = partial(_unless_over, first, rule.step)
         return Description(die, _Over(Ended(first.tag)), step, rule.tags)
     if not first.add:
         return replace(rule, start=first.state)

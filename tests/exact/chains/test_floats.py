@@ -45,7 +45,7 @@ def test_each_ball_holds_the_fraction_and_what_is_not_refused_is_right(part_rows
         exact, rough = workings_of(rule), workings_of(rule, exact=False)
         for power in range(3):
             goal = Goal(frozenset([~rule.tag_index(tag)]))
-            ball = rough.chain.moment(power, rough.stopping(0), goal)
+            ball = rough.chain.moment(power, rough.stopping_row(), goal)
             assert holds(ball, exact.chain.moment(power, 0, goal))
         for row, ball in rough.chain.arrivals((0,)).items():
             assert holds(ball, exact.chain.arrivals((0,))[row])

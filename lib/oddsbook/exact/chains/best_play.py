@@ -94,11 +94,13 @@ class BestPlay(ABC):
         safe = surely_reaching(endings, rows, lambda row: table.onward(row) or [row], self._sides)
         if self.start not in safe:
             raise OddsbookError(f"no way of playing this game surely stops: {dead_end}.")
-        targets, adds = copy(table.targets), copy(table.adds)
+        targets = copy(table.targets)
+        adds = copy(table.adds)
         for row in safe - endings:
             for move in range(table.starts[row], table.starts[row + 1]):
                 if targets[move] not in safe:
-                    targets[move], adds[move] = row, 0
+                    targets[move] = row
+                    adds[move] = 0
         return replace(table, targets=targets, adds=adds)
 
     # What depends on the kind of number
@@ -161,7 +163,8 @@ class BestPlay(ABC):
 
     def _worths(self, row: int) -> list[Any]:
         """Return what each move of a row is worth."""
-        table, values = self._live, self._values
+        table = self._live
+        values = self._values
         worths = []
         for move in range(table.starts[row], table.starts[row + 1]):
             worth = values[table.targets[move]]

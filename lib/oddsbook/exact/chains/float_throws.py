@@ -172,7 +172,8 @@ class FloatThrows(Summary):
         """Return the chance of needing this many throws or more."""
         return self._beyond(whole(turn, "the number of throws") - 1)
 
-    pmf, cdf = exactly, at_most
+    pmf = exactly
+    cdf = at_most
 
     def chance(self, faces: Any) -> float:
         """Return the chance of a number of throws that is the one given, or is in a list."""
@@ -243,7 +244,8 @@ class FloatThrows(Summary):
         """Take the tail for geometric if the last throw changed the spread by no more than rounding does."""
         was_left, left = self._left[-2:]
         if left < 1e-300:
-            self._rate, self._drift = 1.0, left
+            self._rate = 1.0
+            self._drift = left
         elif self._ends[-1] and len(self._left) % _THROWS_BETWEEN_LOOKS == 0:
             rate = self._ends[-1] / was_left
             change = float(np.abs(after - (1 - rate) * before).sum())
@@ -253,7 +255,8 @@ class FloatThrows(Summary):
             # A settled game lasts 1 / rate throws on average, so a rate far below that is still to rise.
             is_settled = change <= noise and rate * self._longest > 0.5
             if is_settled and drift < self._chain.tolerance / 2:
-                self._rate, self._drift = rate, drift
+                self._rate = rate
+                self._drift = drift
 
     @cached_property
     def _longest(self) -> float:

@@ -176,7 +176,8 @@ class _BallSums:
     @np.errstate(all="ignore")
     def solved(self, power: int) -> Balls:
         """Return the sums for one power, for all the parts of the chain. The endings stand last."""
-        table, parts = self._chain.table, self._chain.parts
+        table = self._chain.table
+        parts = self._chain.parts
         endings = self._goal.endings
         old, done = self._solved.get(power, (None, 0))
         if old is not None and done == len(parts):

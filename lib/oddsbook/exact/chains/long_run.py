@@ -101,4 +101,5 @@ class Walker:
                 moved[target] = moved.get(target, 0) + share * weight
         if len(self._over) == self._throws + 1:
             self._over.append(sum(moved[ending] for ending in moved if ending < 0))
-        self._spread, self._throws = moved, self._throws + 1
+        self._spread = moved
+        self._throws = self._throws + 1

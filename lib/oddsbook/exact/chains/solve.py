@@ -149,7 +149,8 @@ def _closing_rows(equations: Mapping[int, Equation]) -> list[int]:
     Each loop has a row that depends on a later one. So either all such rows serve, or all the later ones.
     """
     place = {row: i for i, row in enumerate(equations)}
-    early, late = set(), set()
+    early = set()
+    late = set()
     for row, (_, weights, _) in equations.items():
         for other in weights:
             if place[other] > place[row]:

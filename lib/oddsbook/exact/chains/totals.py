@@ -64,7 +64,8 @@ class Throws(Distribution):
             return super().exactly(outcome)
         return self.at_most(outcome) - self.at_most(self._outcome(outcome) - 1)
 
-    pmf, cdf = exactly, at_most
+    pmf = exactly
+    cdf = at_most
 
     def chance(self, faces: Faces) -> Fraction:
         if callable(faces) or (isinstance(faces, range) and len(faces[: _SOON + 1]) > _SOON):

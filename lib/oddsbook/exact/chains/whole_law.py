@@ -69,7 +69,9 @@ def _check_cost(stages: list["_Stage"]) -> None:
     for stage in stages:
         entries = [arriving.pop(row) for row in stage.places if row in arriving]
         lows, highs, lengths = zip(*chain(*entries), strict=True)
-        low, high, bits = min(lows), max(highs), max(lengths)
+        low = min(lows)
+        high = max(highs)
+        bits = max(lengths)
         seconds += stage.seconds(len(entries), high - low, bits)
         high += stage.degree
         bits += stage.size * math.log2(stage.scale)
@@ -256,7 +258,8 @@ def _levels(size: int, edges: list[Edge]) -> list[int] | None:
     onward: list[list[tuple[int, int]]] = [[] for _ in range(size)]
     for i, j, add, _ in edges:
         onward[i].append((j, add))
-    levels, queue = {0: 0}, [0]
+    levels = {0: 0}
+    queue = [0]
     for i in queue:
         for j, add in onward[i]:
             if j not in levels:

@@ -49,15 +49,11 @@ class Workings:
         self._exact = exact
         self._totals: dict[Goal, Any] = {}
 
-    def stopping(self, start: Any) -> int:
-        """Return the row of any start, having checked that play from there surely stops."""
-        row = self.reader.read(start)
+    def stopping_row(self) -> int:
+        """Return the row of the start, having checked that play from there surely stops."""
+        row = self.reader.read(self._start)
         self.chain.check_stops(row)
         return row
-
-    def stopping_row(self) -> int:
-        """Return the row of this start, for a question that needs an end."""
-        return self.stopping(self._start)
 
     @cached_property
     def machine(self) -> Transitions:

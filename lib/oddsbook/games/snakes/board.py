@@ -185,7 +185,7 @@ class Board:
         """
         rule = self._rule(die)
         try:
-            workings_of(rule, exact=True).stopping(rule.start)
+            workings_of(rule).stopping_row()
         except NeverStops as refusal:
             raise self._stuck(refusal) from None
         return rule

@@ -23,7 +23,7 @@ class FloatTurns(FloatThrows):
         chain = cast(FloatChain, self._workings.chain)
         chain.tolerance = MAX_BOARD_ERROR
         self._rule = rule
-        super().__init__(chain, self._workings.stopping(rule.start))
+        super().__init__(chain, self._workings.stopping_row())
         try:
             self.mean()
         except OutOfReach:
