@@ -6,9 +6,9 @@ average, then no value is off by more than n * e. That gives the bound on the er
 
 from itertools import chain
 
-import numba
 import numpy as np
 
+from oddsbook._support.compiling import compiled
 from oddsbook._support.progress import Progress
 from oddsbook.exact.chains.balls import TINY, Array, Equations
 from oddsbook.exact.chains.best_play import BestPlay, guess
@@ -17,7 +17,7 @@ from oddsbook.limits import MAX_BEST_PLAY_ERROR
 from oddsbook.model.graph import batched
 
 _CLOSE_ENOUGH = 1e-13  # For the guess, which is quicker than a sparse solve.
-_compiled_guess = numba.njit(guess)
+_compiled_guess = compiled(guess)
 
 
 class FloatBestPlay(BestPlay):

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook._support.compiling import compiled
 from oddsbook.games.wari import packed
 from oddsbook.games.wari.judgement import STEPS, judged
 from oddsbook.games.wari.packed import (
@@ -30,7 +31,6 @@ from oddsbook.games.wari.packed import (
     sow,
     sowing,
 )
-from oddsbook.montecarlo.kernels import compiled
 
 # PROVEN: the game ended, or a capture led into the endgame table. PROMISED: the table was read with no
 # capture in sight. That must count for a little less, or a winner would never make progress.

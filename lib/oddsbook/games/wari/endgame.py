@@ -21,13 +21,13 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from oddsbook._support.compiling import compiled
 from oddsbook._support.progress import Progress
 from oddsbook._support.saving import replace_file
 from oddsbook.errors import OddsbookError, quoted, whole
 from oddsbook.games.wari.packed import GUARDS, SOWINGS, Bytes, at, count, legal, rank, rank_of, sow, unrank
 from oddsbook.games.wari.rules import Position, checked, rule_set
 from oddsbook.limits import MAX_WARI_TABLE_SEEDS
-from oddsbook.montecarlo.kernels import compiled
 
 TABLE_SEEDS = 12
 CONVENTION = "Table values are exact if seeds that circulate for ever are split evenly."

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook._support.compiling import compiled
 from oddsbook.errors import OddsbookError, quoted, whole
 from oddsbook.games.wari.packed import Integers, at, count, inline, legal, packed, repeats, scramble, sow
 from oddsbook.games.wari.rules import ENDINGS, Position, checked, in_progress, standing
 from oddsbook.limits import MAX_WARI_PLIES
-from oddsbook.montecarlo.kernels import compiled
 from oddsbook.montecarlo.parallel import checked_seed, checked_trials, run_chunks
 from oddsbook.montecarlo.results import Estimate, Run
 from oddsbook.montecarlo.tally import Tally, merge_tallies

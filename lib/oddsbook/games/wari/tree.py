@@ -7,12 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from oddsbook._support.compiling import compiled
 from oddsbook.errors import OutOfReach, whole
 from oddsbook.exact import Distribution, die
 from oddsbook.games.wari.packed import Integers, at, count, first_pit, legal, packed, repeats, sow
 from oddsbook.games.wari.rules import SEEDS, Position, checked, standing
 from oddsbook.limits import MAX_WARI_EXACT_PLIES, MAX_WARI_PERFT_DEPTH, MAX_WARI_TREE_NODES
-from oddsbook.montecarlo.kernels import compiled
 
 _NODES_AT_ONCE = 3 * 10**7
 _SAMPLED_LINES = 40

@@ -17,8 +17,8 @@ from numba import boolean, int64, uint64
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from oddsbook._support.compiling import compiled
 from oddsbook.limits import MAX_HELD_DICE, MAX_TOTAL
-from oddsbook.montecarlo.kernels import compiled
 
 Ints = NDArray[np.int64]
 Places = NDArray[np.uint32]

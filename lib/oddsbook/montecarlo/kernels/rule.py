@@ -13,8 +13,8 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
+from oddsbook._support.compiling import compiled
 from oddsbook.limits import MAX_TOTAL
-from oddsbook.montecarlo.kernels import compiled
 from oddsbook.montecarlo.tally import Floats, Ints
 
 Columns = NDArray[np.uint16] | Ints

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 import oddsbook as ob
+from oddsbook._support import compiling
 from oddsbook.games import o6
-from oddsbook.montecarlo import kernels
 from oddsbook.simulation import compile_kernels
 
 KERNEL = """
 from constants import SIDES
-from oddsbook.montecarlo.kernels import compiled
+from oddsbook._support.compiling import compiled
 
 @compiled
 def sides():
@@ -28,11 +28,11 @@ def afresh(tmp_path, monkeypatch):
     (tmp_path / "kernel.py").write_text(KERNEL, encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setattr(kernels, "_FOLDER", tmp_path / "cache")
+    monkeypatch.setattr(compiling, "_FOLDER", tmp_path / "cache")
 
     def load(sides):
         (tmp_path / "constants.py").write_text(f"SIDES = {sides}", encoding="utf-8")
-        kernels._stamp.cache_clear()
+        compiling._stamp.cache_clear()
         kernel = import_module("kernel").sides
         answer = kernel()
         del sys.modules["kernel"], sys.modules["constants"]
@@ -63,7 +63,7 @@ def test_a_kernel_runs_where_it_cannot_be_kept_and_no_folder_is_probed(afresh, t
 
 
 def test_a_kernel_runs_where_the_locale_cannot_spell_the_cache(afresh, monkeypatch):
-    monkeypatch.setattr(kernels, "_FOLDER", kernels._FOLDER / "\ud800")
+    monkeypatch.setattr(compiling, "_FOLDER", compiling._FOLDER / "\ud800")
     assert afresh(8) == (8, True)
 
 
@@ -85,12 +85,12 @@ def test_a_kernel_runs_if_a_private_name_of_numbas_goes(name, afresh, monkeypatc
 def test_a_kernel_needs_no_private_name_to_be_declared(monkeypatch):
     monkeypatch.delattr("numba.core.caching.NullCache")
     monkeypatch.setattr("numba.njit", lambda **_: lambda function: function)  # It has no `_cache`.
-    assert runpy.run_path(kernels.__file__)["compiled"](lambda: 6)() == 6
+    assert runpy.run_path(compiling.__file__)["compiled"](lambda: 6)() == 6
 
 
 def test_the_cache_is_where_the_environment_says(tmp_path, monkeypatch):
     monkeypatch.setenv("ODDSBOOK_CACHE", str(tmp_path))
-    assert runpy.run_path(kernels.__file__)["_FOLDER"] == tmp_path
+    assert runpy.run_path(compiling.__file__)["_FOLDER"] == tmp_path
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_the_cache_is_where_the_environment_says(tmp_path, monkeypatch):
     [("games.wari.alphabeta", "games/wari/rules.py"), ("montecarlo.kernels.rule", "oddsbook/limits.py")],
 )
 def test_a_constant_from_another_file_is_in_the_stamp(kernel, constants, monkeypatch):
-    file, stamp = Path(import_module(f"oddsbook.{kernel}").__file__), kernels._stamp.__wrapped__
+    file, stamp = Path(import_module(f"oddsbook.{kernel}").__file__), compiling._stamp.__wrapped__
     before, read = stamp(file), Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * path.match(constants))
     assert stamp(file) != before
@@ -106,7 +106,7 @@ def test_a_constant_from_another_file_is_in_the_stamp(kernel, constants, monkeyp
 
 def test_after_compiling_ahead_no_kind_of_run_compiles_or_loads_anything(monkeypatch):
     compile_kernels()
-    monkeypatch.setattr(kernels._Cache, "load_overload", lambda *_: pytest.fail("a kernel was left out"))
+    monkeypatch.setattr(compiling._Cache, "load_overload", lambda *_: pytest.fail("a kernel was left out"))
     chain = ob.Rule(ob.d, 100, lambda n, face: ob.Stop(1) if face == 1 else ob.Go(face, 1))
     for mechanic in (o6.rule(), o6.rule(9000), chain, "10d10!cs>=8"):
         assert ob.simulate(mechanic, 10).trials == 10
