@@ -1,6 +1,7 @@
 """A row beside the table may be a title or a note, or data with a slip in it. A slip is never passed over."""
 
 import re
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from oddsbook.tables.reading.cells import has_digit, is_aside, is_date, is_spoilt
@@ -55,11 +56,12 @@ def _lists_throws(layout: "Layout", text: str) -> bool:
 
 
 def has_a_spoilt_value(layout: "Layout", row: Row) -> bool:
-    """As a table's first or last row, one with "six" or "n/a" where a value should be was meant as data.
+    """As a table's first or last row, one with "six", "n/a" or "l8" in a value's place was meant as data.
 
     Name,Result ⏎ Ann,six ⏎ Bo,1 ⏎ Bo,2 → refused
     """
-    has_one = any(is_spoilt(text) and not layout.is_value(text) for text in layout.in_line(row))
+    others = filterfalse(layout.is_value, layout.in_line(row))
+    has_one = any(is_spoilt(text) or _has_digits_but_no_word(text) for text in others)
     return has_one and not is_aside(first_cell(row))
 
 
