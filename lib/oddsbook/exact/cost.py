@@ -12,6 +12,8 @@ from oddsbook.limits import MAX_BITS, MAX_PAIRS, MAX_POOL_SECONDS, MAX_SECONDS, 
 
 def bits(poly: fmpq_poly) -> float:
     """Return roughly how many bits one coefficient of `poly` takes."""
+    if poly.is_one():  # As both denominators of a finite die are.
+        return 0
     return max(math.log2(int(poly.denom())), poly.numer().height_bits() - 1)
 
 

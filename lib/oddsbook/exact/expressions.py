@@ -176,7 +176,7 @@ class _Planner:
         modified = self._modified(roll)
         if modified.cuts:
             plan = modified.plan()
-            (terms, bits) = bulk(modified.hand)
+            terms, bits = bulk(modified.hand)
             if terms > _FEW_TERMS:
                 low, high = reach(roll)
                 terms = min(terms, high - low)

@@ -214,6 +214,8 @@ class Law:
             check_size(count * poly.degree(), min(count, 10**18) * bits(poly))
 
     def __pow__(self, count: int) -> "Law":
+        if count == 1:
+            return self
         self.check_power(count)
         return Law(self.shift * count, *(p if p.is_one() else p**count for p in self.polys))
 

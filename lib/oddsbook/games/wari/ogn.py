@@ -253,7 +253,7 @@ def _game(draft: _Draft, rules: str, lines: list[int]) -> Game:
             break
         try:
             before = position
-            (bin, position) = advance(position, move["move"], len(bins))
+            bin, position = advance(position, move["move"], len(bins))
         except OddsbookError as error:
             raise _Fault(move.start(), error) from None
         bins.append(bin)
