@@ -12,8 +12,9 @@ TITLE = "Best play"
 METHOD = """
 Each side goes from its description of the game to the exact value: a `Rule` in Python, or a PRISM text that
 Storm parses, builds in rational numbers and checks. The two fractions must be equal. Imports are not timed.
-Two-player Pig is solved once in floats, in a new process, with its imports and compiling; the memory is the
-whole process's. It must give 0.5305927253, which Neller and Presser (2004) published as 53.06%.
+Two-player Pig is solved once in floats, in a new process, with its imports and with compiling if that is not
+yet cached; the memory is the whole process's. It must give 0.5305927253, which Neller and Presser (2004)
+published as 53.06%.
 """
 
 PIG = """mdp

@@ -110,4 +110,4 @@ def rows() -> Iterator[Row]:
                 yield Row(work, duration(seconds), f"{name} was stopped after {PATIENCE} s")
                 continue
             agree(value == their_value, work)
-            yield race(work, seconds, name, theirs, aim)
+            yield race(f"{work}, beside {name}", seconds, name, theirs, aim)
