@@ -6,7 +6,7 @@ die may go on to be rerolled or counted. Without one, a die is worth its value.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from math import inf, lcm, log2, prod
+from math import comb, inf, lcm, log2, prod
 from typing import NamedTuple
 
 from flint import fmpq_poly, fmpz, fmpz_poly
@@ -120,7 +120,7 @@ def highest_alike(die: Law, count: int, kept: int) -> Law:
     least v. The sum is then `kept * v`, plus what those dice exceed v by.
     """
     faces = die.num.numer()
-    choices = fmpz_poly([1, 1]).pow_trunc(count, kept).coeffs()  # The ways to pick fewer than `kept` dice.
+    choices = [comb(count, above) for above in range(kept)]  # The ways to pick fewer than `kept` dice.
     result = fmpz_poly()
     below = fmpz(0)
     lower = fmpz_poly()
