@@ -213,6 +213,8 @@ LOOKALIKES = [
     ("Results, May 2024 ⏎ Name,Roll ⏎ Ann,3 ⏎ Bo,4", "log of 2"),
     ("Results ⏎ hit,miss,hit ⏎ miss,miss,hit", "log of 6"),
     ("Name,Result ⏎ Bo,1 ⏎ Bo,2 ⏎ Ann,7+", "refused"),
+    ("Name,Result ⏎ Ann,#DIV/0! ⏎ Bo,1 ⏎ Ann,2", "refused"),
+    ("Name,Result ⏎ Ann,#N/A ⏎ Bo,1 ⏎ Ann,2", "refused"),
     ("Name,Result ⏎ Ann,l8 ⏎ Bo,1 ⏎ Bo,2", "refused"),
     ("Name,Result ⏎ Bo,1 ⏎ Bo,2 ⏎ Ann,1O0", "refused"),
     ("Outcome,Count ⏎ hit,n/a ⏎ miss,5 ⏎ crit,2", "refused"),

@@ -4,7 +4,7 @@ import re
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
-from oddsbook.tables.reading.cells import AMOUNTS, Role, role
+from oddsbook.tables.reading.cells import AMOUNTS, Role, is_spoilt, role
 from oddsbook.tables.reading.grid import Row
 from oddsbook.tables.reading.slips import is_slip
 
@@ -38,11 +38,11 @@ def _split_heading(line: str, width: int) -> Row:
 
 
 def _has_known_word(row: Row) -> bool:
-    """Of two rows of words, the one with a heading that we know is the header.
+    """Of two rows of words, the one with a heading that we know is the header. The # of #DIV/0! is none.
 
     Face,Count ⏎ mine,all ⏎ 1,2 ⏎ 2,1 → counts of 3
     """
-    return any(role(text) is not Role.UNKNOWN for text in row[:50])
+    return any(role(text) is not Role.UNKNOWN and not is_spoilt(text) for text in row[:50])
 
 
 def _is_too_narrow(layout: "Layout", row: Row) -> bool:
