@@ -51,7 +51,7 @@ def warn_reading(message: str) -> None:
     level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "oddsbook":
         frame = frame.f_back
-        level = level + 1
+        level += 1
     warnings.warn(message, ReadingWarning, stacklevel=level)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import oddsbook
 from oddsbook import display
+from oddsbook._support.textfile import several
 from oddsbook.errors import OddsbookError, OutOfReach, ReadingWarning
 from oddsbook.exact import Distribution
 from oddsbook.exact.expressions import dice
@@ -168,8 +169,7 @@ def _exact_summary(x: Distribution, whole: bool, target: int | None) -> Iterator
 
 
 def _simulated_summary(played: "Run", target: int | None) -> Iterator[str]:
-    trials = "1 trial" if played.trials == 1 else f"{played.trials:,} trials"
-    yield f"simulated, {trials}, seed {played.seed}: mean {played.mean()}"
+    yield f"simulated, {several(played.trials, 'trial')}, seed {played.seed}: mean {played.mean()}"
     if target is not None:
         yield f"simulated, at least {target}: {played.at_least(target)}"
 

@@ -167,11 +167,13 @@ class Distribution(Odds):
         low = high = math.floor(self.mean())
         step = 1 + math.isqrt(int(self.var())) // 2
         while law.has_below(low, target):
-            low, high, step = low - step, low, step + step // 2 + 1
+            high = low
+            low -= step
+            step += step // 2 + 1
         while not law.has_below(high + 1, target):
             low = high
-            high = high + step
-            step = step + step // 2 + 1
+            high += step
+            step += step // 2 + 1
         while low < high:  # The module bisect stops at 2**63.
             middle = (low + high) // 2
             low, high = (low, middle) if law.has_below(middle + 1, target) else (middle + 1, high)

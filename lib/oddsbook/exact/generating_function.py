@@ -57,7 +57,7 @@ class Law:
             return NOTHING
         if not num[0]:
             zeros = next(i for i, c in enumerate(num.numer().coeffs()) if c)
-            shift = shift + zeros
+            shift += zeros
             num = num.right_shift(zeros)
         if not up.is_one():
             common = series.gcd(num, up)
@@ -67,7 +67,7 @@ class Law:
             up = up / up[0]
         if not down.is_one():
             common = series.gcd(num, reverse(down))
-            shift = shift + common.degree()
+            shift += common.degree()
             num = num // common
             down = down // reverse(common)
             num = num / down[0]

@@ -143,8 +143,8 @@ def _law_from(
     Below `low` and above `high` they must be pure tail.
     """
     margin = up.degree() + down.degree()
-    low = low - margin
-    high = high + margin
+    low -= margin
+    high += margin
     num = window(low, high).mul_low(up * reverse(down), high + 1 - low).right_shift(margin)
     return Law.reduced(low + up.degree(), num, up, down)
 

@@ -140,8 +140,8 @@ def cells_of(observed: Observed, exact: Distribution, cells: list[Cell]) -> tupl
         cells.append(rest)
     elif rest and rest.chance:
         end = min(cells[0], cells[-1], key=lambda cell: cell.chance)
-        end.chance = end.chance + rest.chance
-        end.count = end.count + rest.count
+        end.chance += rest.chance
+        end.count += rest.count
         end.left_out = True
         end.rows = rest.rows - end.rows  # The rounding of its own rows cancels in the remainder.
     return cells, impossible

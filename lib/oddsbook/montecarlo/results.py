@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook._support.textfile import several
 from oddsbook.errors import OddsbookError, quoted, warn_reading, whole
 from oddsbook.limits import MAX_TOTAL
 from oddsbook.model.faces import as_outcome, band_of, check_arguments, in_any_order, label
@@ -528,7 +529,7 @@ class Run:
         rows += [(label(name), repr(self.chance(name))) for name in names[:_NAMES_SHOWN]]
         if (more := len(names) - _NAMES_SHOWN) > 0:
             rows.append(("...", f"and {more:,} more {'outcomes' if self._names else 'tags'}"))
-        return f"Run of {self.trials:,} {'trial' if self.trials == 1 else 'trials'}, seed {self._seed}", rows
+        return f"Run of {several(self.trials, 'trial')}, seed {self._seed}", rows
 
     def __repr__(self) -> str:
         title, rows = self._summary()

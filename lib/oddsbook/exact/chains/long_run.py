@@ -102,4 +102,4 @@ class Walker:
         if len(self._over) == self._throws + 1:
             self._over.append(sum(moved[ending] for ending in moved if ending < 0))
         self._spread = moved
-        self._throws = self._throws + 1
+        self._throws += 1

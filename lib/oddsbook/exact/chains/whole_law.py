@@ -63,7 +63,7 @@ def _stages(table: Transitions, endings: Iterable[int]) -> list["_Stage"]:
 
 def _check_cost(stages: list["_Stage"]) -> None:
     """Follow the total's range and its fractions' length through the stages, and refuse a large one."""
-    # For each way of arriving at a row: the lowest total, the highest, and the bits of a chance.
+    # For each stage that leads to a row: the lowest total, the highest, and the bits of a chance.
     arriving = defaultdict(list, {0: [(0, 0, 0.0)]})
     seconds = 0.0
     for stage in stages:
@@ -79,9 +79,8 @@ def _check_cost(stages: list["_Stage"]) -> None:
         seconds += sum(map(len, stage.exits.values())) * timings.passing_on(high - low + 1, bits)
         check_work(seconds, "the whole distribution of this rule is too large")
         for target, ways in stage.exits.items():
-            for adds in ways.values():
-                for add in adds:
-                    arriving[target].append((low + add, high + add, bits))
+            adds = list(chain(*ways.values()))
+            arriving[target].append((low + min(adds), high + max(adds), bits))
 
 
 class _Stage:

@@ -128,10 +128,11 @@ class Workings:
 
     def _total_of_fractions(self, goal: Goal, table: Transitions, parts: int) -> Any:
         """A `Chances` can hold it if it is finite. In `table` the amounts are counted in so many `parts`."""
+        endings = goal.endings or table.endings
         try:
-            if not has_finite_total(table, goal.endings or table.endings):
+            if not has_finite_total(table, endings):
                 advice = f"For single chances, multiply every amount by {parts}, so that all are whole."
                 raise OutOfReach("an endless total of fractions has only its mean, var and std.", advice)
-            return Distribution(self._law(goal)).map(lambda total: Fraction(total, parts))
+            return Distribution(whole_law(table, endings)).map(lambda total: Fraction(total, parts))
         except OutOfReach as refusal:
             return Moments(self.chain, self.stopping_row(), goal, refusal)

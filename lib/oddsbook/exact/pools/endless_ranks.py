@@ -166,9 +166,12 @@ def _by_series(tails: list[Law], counts: Counts, ranks: range, cut: int) -> Tops
     if sum(counts) > 1:
         seconds += timings.finding_roots(ratios(counts) * min(sum(counts), max(degrees)))
 
+    @cache
     def roots(dice: Counts) -> fmpq_poly:
-        ups = (tail.up for tail, n in groups_of(tails, dice) for _ in range(n))
-        return reduce(product_denominator, ups)
+        """Return the factor for these dice, from that for one die fewer."""
+        last = max(kind for kind, count in enumerate(dice) if count)
+        fewer = (*dice[:last], dice[last] - 1, *dice[last + 1 :])
+        return product_denominator(roots(fewer), tails[last].up) if any(fewer) else tails[last].up
 
     def run() -> tuple[dict[Counts, Law], fmpq_poly]:
         denominators = [series.ONE]

@@ -144,7 +144,7 @@ def _seconds(hand: Hand, values: list[int], skip: int, depth: int, keep: bool, s
         length += depth * longest
         endless = not all(worth.is_finite for worth in score.values())
     terms = depth * span if keep else terms + (skip + depth) * span
-    length = length + 4 * depth
+    length += 4 * depth
     products = 0.0
     for part in parts(hand):
         products += 0.2

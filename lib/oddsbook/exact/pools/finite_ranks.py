@@ -80,7 +80,7 @@ def plan_ranks(groups: Groups, ranks: range, score: Score = None) -> Plan:
         spread, longest = extent(score)
         values = len(score)
         span = spread + 2
-        length = length + len(ranks) * longest
+        length += len(ranks) * longest
     terms = len(ranks) * span + 1
     if terms > MAX_SPAN or terms * length > MAX_BITS:
         return OUT_OF_REACH

@@ -143,7 +143,7 @@ class Modified:
             bad = fmpq(0)
             if failure:
                 both = _passing(hit, failure).mass
-                good = good - both
+                good -= both
                 bad = _passing(die, failure).mass - both
             return Law.of({-1: bad, 0: 1 - good - bad, 1: good})
 

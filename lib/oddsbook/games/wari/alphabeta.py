@@ -239,7 +239,7 @@ def probe(
                     return DONE, nodes
                 ply -= 1
                 node = stack[at(ply)]
-                left = left + 1
+                left += 1
                 value = best
                 moves = ANY
                 mine = node.mine

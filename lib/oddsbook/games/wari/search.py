@@ -151,7 +151,7 @@ class Search:
         while low < high:
             bound = self._probe(depth, forced, 0, target)
             stride = 1 << max(probes - 1, 0)
-            probes = probes + 1
+            probes += 1
             if bound >= target:
                 low = bound
                 target = min(bound + stride, (bound + high + 1) // 2)
@@ -181,7 +181,7 @@ class Search:
         lead = end.lead
         basis = ENDED if end.is_over() else SEARCHED
         if basis == SEARCHED and end.seeds <= self._table.seeds:
-            lead = lead + self._table.value(end)
+            lead += self._table.value(end)
             basis = TABLE
         lead = lead if end.turn == start.turn else -lead
         value = found / STEPS if basis == SEARCHED and len(self._worth) else lead
